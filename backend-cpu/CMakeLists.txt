@@ -1,0 +1,5 @@
+add_subdirectory(abi)
+add_subdirectory(codegen)
+add_subdirectory(loader)
+add_subdirectory(variants)
+add_subdirectory(device)

@@ -1,0 +1,1 @@
+tuff_library(tuff_cpu_abi USES tuff_support)

@@ -1,0 +1,1 @@
+tuff_library(tuff_cpu_device USES tuff_runtime USES_PRIVATELY tuff_cpu_variants)

@@ -1,0 +1,1 @@
+tuff_library(tuff_cpu_loader USES tuff_support)

@@ -1,0 +1,1 @@
+tuff_library(tuff_cpu_variants USES tuff_cpu_abi tuff_cpu_loader tuff_runtime)

@@ -1,0 +1,1 @@
+tuff_library(tuff_compiler_client USES tuff_support)

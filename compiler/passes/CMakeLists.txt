@@ -1,0 +1,1 @@
+tuff_library(tuff_compiler_passes USES tuff_compiler_client llvm_libraries)

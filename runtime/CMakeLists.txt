@@ -1,0 +1,1 @@
+tuff_library(tuff_runtime USES tuff_compiler_client Threads::Threads)

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <CL/cl.h>
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+#include "compiler/client/compiler.hpp"
+
+namespace tuff {
+
+/// What a device is and can do. The info queries, the extension lists and the compiler's macros all come from here.
+struct Capabilities {
+  cl_device_type type = CL_DEVICE_TYPE_CPU;
+  std::string name;
+  std::string vendor;
+  cl_uint vendorId = 0;
+  std::array<cl_uchar, 16> uuid{};
+  cl_uint computeUnits = 1;
+  cl_uint clockMegahertz = 0;
+  cl_uint nativeVectorBytes = 4;
+  size_t timerResolutionNanoseconds = 1;
+
+  size_t maxWorkGroupSize = 0;
+  std::array<size_t, 3> maxWorkItemSizes{};
+  size_t preferredWorkGroupMultiple = 1;
+
+  cl_ulong globalMemorySize = 0;
+  cl_ulong maxAllocationSize = 0;
+  cl_ulong cacheSize = 0;
+  cl_uint cacheLineSize = 64;
+  cl_ulong localMemorySize = 0;
+  bool hasDedicatedLocalMemory = false;
+  bool sharesMemoryWithHost = false;  ///< CL_DEVICE_HOST_UNIFIED_MEMORY.
+  bool usesHostAddresses = false;     ///< Any host pointer is a valid device address, as on a CPU.
+
+  cl_device_fp_config singleConfig = 0;
+  cl_device_fp_config doubleConfig = 0;  ///< Zero without cl_khr_fp64.
+  cl_device_fp_config halfConfig = 0;    ///< Zero without cl_khr_fp16.
+  bool hasInt64Atomics = false;
+
+  /// Work runs in the order of submission, so it may be submitted as soon as all that it depends on has been.
+  bool keepsSubmissionOrder = false;
+};
+
+}  // namespace tuff

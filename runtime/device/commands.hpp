@@ -1,0 +1,57 @@
+// Commands are plain data, so that a device can batch them and a command buffer can replay them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <variant>
+
+#include "support/bytes.hpp"
+
+namespace tuff {
+
+class Allocation;
+class DeviceKernel;
+
+using Size3 = std::array<uint64_t, 3>;
+
+/// Unused dimensions have offset 0 and size 1. The local size need not divide the global size: the last group of a
+/// dimension is then smaller.
+struct NDRange {
+  uint32_t dimensions = 1;
+  Size3 offset{0, 0, 0};
+  Size3 globalSize{1, 1, 1};
+  Size3 localSize{1, 1, 1};
+};
+
+struct Launch {
+  DeviceKernel* kernel = nullptr;
+  NDRange range;
+  ByteView arguments;  ///< Laid out as KernelInfo says, with device addresses filled in.
+  uint64_t dynamicLocalSize = 0;
+};
+
+/// The start of strided bytes in one of the device's allocations, or in the host's memory.
+struct Location {
+  Allocation* allocation = nullptr;  ///< Null for the host's memory.
+  uint64_t offset = 0;               ///< Into the allocation, or else the host address.
+  uint64_t rowPitch = 0;
+  uint64_t slicePitch = 0;
+};
+
+struct Copy {
+  Location source;
+  Location target;
+  Size3 extent{0, 1, 1};  ///< Bytes in a row, rows, slices.
+};
+
+struct Fill {
+  Location target;
+  Size3 extent{0, 1, 1};  ///< The row size is a multiple of the pattern's.
+  std::array<std::byte, 128> pattern{};
+  uint32_t patternSize = 1;  ///< A power of two.
+};
+
+using Command = std::variant<Launch, Copy, Fill>;
+
+}  // namespace tuff

@@ -1,0 +1,1 @@
+tuff_library(tuff_support USES fmt_headers opencl_headers USES_PRIVATELY xxhash_headers)

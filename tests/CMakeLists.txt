@@ -1,0 +1,22 @@
+find_package(Catch2 3 REQUIRED)
+include(Catch)
+
+# Tests are many and long-winded, and their own speed matters little.
+add_compile_options(-O0)
+
+# tuff_test(NAME USES...): one test program of the sources in the current folder. It sees Tuff as the only platform.
+function(tuff_test name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name} ${sources})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+  target_link_libraries(${name} PRIVATE Catch2::Catch2WithMain ${ARGN})
+  catch_discover_tests(${name} TEST_PREFIX "${name}: " DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300
+    ENVIRONMENT "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors"
+    ENVIRONMENT_MODIFICATION "XDG_CACHE_HOME=set:${PROJECT_BINARY_DIR}/tests/cache")
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(folder IN LISTS folders)
+  cmake_path(GET folder PARENT_PATH folder)
+  add_subdirectory("${folder}")
+endforeach()
