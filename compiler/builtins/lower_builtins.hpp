@@ -1,0 +1,30 @@
+// Turns the builtins of SPIR-V-friendly IR into library code and LLVM's own instructions.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace llvm {
+class Module;
+}
+
+namespace tuff {
+
+/// What the builtins may assume of the device and the program.
+struct BuiltinTraits {
+  bool fusedMultiplyAdd = true;  ///< llvm.fma rounds once, and is fast.
+  bool doublePrecision = true;
+  bool relaxedMath = false;  ///< -cl-fast-relaxed-math or -cl-unsafe-math-optimizations.
+};
+
+/// Replaces every call of a builtin but printf, and links in the library functions that this needs, as internal
+/// functions for the caller to inline. Only primitives and intrinsics remain to be defined.
+///
+/// An image must already be a private pointer to its ImageDescriptor, a sampler an i32, and an event a private
+/// pointer. Throws an Error that names the builtin if one is not supported.
+void lowerBuiltins(llvm::Module& module, const BuiltinTraits& traits);
+
+/// The name of a builtin that `module` calls and lowerBuiltins does not know, if there is one.
+std::optional<std::string> findUnsupportedBuiltin(const llvm::Module& module);
+
+}  // namespace tuff
