@@ -18,6 +18,7 @@ struct Capabilities {
   cl_uint vendorId = 0;
   std::array<cl_uchar, 16> uuid{};
   cl_uint computeUnits = 1;
+  bool canPartition = false;
   cl_uint clockMegahertz = 0;
   cl_uint nativeVectorBytes = 4;
   size_t timerResolutionNanoseconds = 1;
@@ -40,7 +41,8 @@ struct Capabilities {
   cl_device_fp_config halfConfig = 0;    ///< Zero without cl_khr_fp16.
   bool hasInt64Atomics = false;
 
-  /// Work runs in the order of submission, so it may be submitted as soon as all that it depends on has been.
+  /// Work runs, and is reported as finished, in the order of submission. It may therefore be submitted as soon as all
+  /// that it depends on has been. That order covers what copies read from and write to the host's memory.
   bool keepsSubmissionOrder = false;
 };
 

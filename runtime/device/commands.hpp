@@ -29,6 +29,8 @@ struct Launch {
   NDRange range;
   ByteView arguments;  ///< Laid out as KernelInfo says, with device addresses filled in.
   uint64_t dynamicLocalSize = 0;
+  /// Bit i is set when argument i is a buffer or an image whose bytes the kernel can reach in no other way.
+  uint64_t distinctArguments = 0;
 };
 
 /// The start of strided bytes in one of the device's allocations, or in the host's memory.

@@ -29,13 +29,14 @@ class DeviceKernel {
   /// The local size for a launch that names none. It divides the global size if the kernel needs that.
   virtual Size3 chooseLocalSize(const NDRange& range) = 0;
   /// Called while a launch is enqueued, so that the code it needs exists when it runs. Throws if there can be none.
-  virtual void prepare(const NDRange& range) = 0;
+  /// The arguments are filled in, but live only for the call.
+  virtual void prepare(const Launch& launch) = 0;
 };
 
 /// Commands that run one after another and end together. It stays alive and unchanged until `finished`.
 class Work {
  public:
-  std::span<const Command> commands;
+  std::span<const Command> commands;  ///< Empty for a marker, and only on a device that keeps submission order.
   bool wantsTimes = false;  ///< Without it, `finished` may be given zeros.
   bool isAwaited = false;   ///< The submitting thread is about to wait for it, so it may as well run it.
   Work* next = nullptr;     ///< For the device's own lists.
@@ -43,7 +44,7 @@ class Work {
   /// Optional notice that the first command has begun.
   virtual void started() = 0;
   /// Called once, on any thread, outside the device's locks, with CL_COMPLETE or an error code. It may submit more
-  /// work. Times are those of `hostNanoseconds`.
+  /// work, and destroy this work and the kernels and allocations that it used. Times are those of `hostNanoseconds`.
   virtual void finished(cl_int status, uint64_t startTime, uint64_t endTime) = 0;
 
  protected:
@@ -59,6 +60,9 @@ class Device {
   virtual std::unique_ptr<Allocation> allocate(uint64_t size) = 0;
   /// An allocation that is the given host memory itself, or null if the device cannot use that.
   virtual std::unique_ptr<Allocation> import(std::byte* memory, uint64_t size) = 0;
+
+  /// A device that runs on some of this one's compute units, and can use its memory. Only if `canPartition`.
+  virtual std::unique_ptr<Device> partition(cl_uint /*firstUnit*/, cl_uint /*unitCount*/) { return nullptr; }
 
   /// `kernel` is one of the program's.
   virtual std::unique_ptr<DeviceKernel> loadKernel(SharedBinary program, const KernelInfo& kernel) = 0;
