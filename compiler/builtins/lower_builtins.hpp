@@ -14,6 +14,7 @@ namespace tuff {
 struct BuiltinTraits {
   bool fusedMultiplyAdd = true;  ///< llvm.fma rounds once, and is fast.
   bool doublePrecision = true;
+  bool exponentInstructions = false;  ///< The back end has the __tuff_elementwise_* primitives.
   bool relaxedMath = false;  ///< -cl-fast-relaxed-math or -cl-unsafe-math-optimizations.
 };
 

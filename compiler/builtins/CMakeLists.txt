@@ -1,0 +1,1 @@
+tuff_library(tuff_compiler_builtins USES llvm_libraries USES_PRIVATELY tuff_builtins tuff_support spirv_headers)

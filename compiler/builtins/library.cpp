@@ -1,0 +1,122 @@
+#include "compiler/builtins/library.hpp"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/InstructionSimplify.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include <algorithm>
+
+#include "builtins/embedded_library.hpp"
+#include "support/error.hpp"
+
+namespace tuff::builtins {
+namespace {
+
+auto overloadsOf(std::string_view name) {
+  return std::ranges::equal_range(embeddedFunctions(), name, {}, &EmbeddedFunction::name);
+}
+
+bool matches(const llvm::Type* a, const llvm::Type* b) { return a == b || (a->isPointerTy() && b->isPointerTy()); }
+
+bool isLibrarySymbol(llvm::StringRef symbol) {
+  return symbol.starts_with("_ZN3ocl") || symbol.starts_with("_ZNU3AS43ocl");
+}
+
+}  // namespace
+
+Library::Library(llvm::Module& module, const BuiltinTraits& traits) : module_(module), traits_(traits) {
+  // A C++ for OpenCL program may have a namespace `ocl` of its own.
+  for (llvm::Function& function : module)
+    if (isLibrarySymbol(function.getName())) function.setName("program." + function.getName());
+}
+
+Library::~Library() = default;
+
+bool Library::has(llvm::StringRef name) { return !overloadsOf(name).empty(); }
+
+llvm::Module& Library::open(const EmbeddedModule& source) {
+  std::unique_ptr<llvm::Module>& opened = opened_[&source];
+  if (!opened) {
+    const llvm::MemoryBufferRef bitcode(llvm::StringRef(source.begin, source.end - source.begin), "builtins");
+    opened = llvm::cantFail(llvm::getLazyBitcodeModule(bitcode, module_.getContext()));
+    opened->setDataLayout(module_.getDataLayout());
+    opened->setTargetTriple(module_.getTargetTriple());
+  }
+  return *opened;
+}
+
+llvm::Function* Library::declare(llvm::StringRef name, const llvm::FunctionType& type) {
+  for (const EmbeddedFunction& overload : overloadsOf(name)) {
+    const llvm::Function& candidate = *open(*overload.module).getFunction(overload.symbol);
+    llvm::FunctionType* candidateType = candidate.getFunctionType();
+    if (!std::ranges::equal(candidateType->subtypes(), type.subtypes(), matches)) continue;
+    auto* declaration =
+        llvm::cast<llvm::Function>(module_.getOrInsertFunction(overload.symbol, candidateType).getCallee());
+    declaration->setCallingConv(candidate.getCallingConv());
+    return declaration;
+  }
+  return nullptr;
+}
+
+void Library::link() {
+  if (opened_.empty()) return;
+  llvm::SmallPtrSet<const llvm::GlobalObject*, 16> programsOwn;
+  for (const llvm::GlobalObject& object : module_.global_objects())
+    if (!object.isDeclaration()) programsOwn.insert(&object);
+
+  llvm::Linker linker(module_);
+  while (!opened_.empty()) {
+    for (auto& [source, opened] : opened_.takeVector())
+      require(!linker.linkInModule(std::move(opened), llvm::Linker::LinkOnlyNeeded), CL_BUILD_PROGRAM_FAILURE,
+              "the builtin library does not link");
+    foldTraits();
+    openUndefined();
+  }
+
+  for (llvm::GlobalObject& object : module_.global_objects()) {
+    if (object.isDeclaration() || programsOwn.contains(&object)) continue;
+    object.setLinkage(llvm::GlobalValue::InternalLinkage);
+    object.setComdat(nullptr);
+  }
+}
+
+void Library::foldTraits() {
+  const std::pair<const char*, bool> values[] = {{"__tuff_has_fused_fma", traits_.fusedMultiplyAdd},
+                                                 {"__tuff_has_double", traits_.doublePrecision},
+                                                 {"__tuff_has_exponent_instructions", traits_.exponentInstructions},
+                                                 {"__tuff_relaxed_math", traits_.relaxedMath}};
+  llvm::SmallSetVector<llvm::Function*, 8> changed;
+  for (const auto& [name, value] : values) {
+    llvm::Function* query = module_.getFunction(name);
+    if (query == nullptr) continue;
+    while (!query->use_empty()) {
+      auto* call = llvm::cast<llvm::CallInst>(query->user_back());
+      changed.insert(call->getFunction());
+      llvm::replaceAndRecursivelySimplify(call, llvm::ConstantInt::getBool(module_.getContext(), value));
+    }
+    query->eraseFromParent();
+  }
+  for (llvm::Function* function : changed) llvm::removeUnreachableBlocks(*function);
+}
+
+/// Opens the files that define what one file of the library wants from another.
+void Library::openUndefined() {
+  for (llvm::Function& function : llvm::make_early_inc_range(module_)) {
+    if (!function.isDeclaration() || !isLibrarySymbol(function.getName())) continue;
+    if (function.use_empty()) {
+      function.eraseFromParent();
+      continue;
+    }
+    const std::string_view symbol = function.getName();
+    const auto found = std::ranges::find(embeddedFunctions(), symbol, &EmbeddedFunction::symbol);
+    require(found != embeddedFunctions().end(), CL_BUILD_PROGRAM_FAILURE, "the builtin library lacks {}", symbol);
+    open(*found->module);
+  }
+}
+
+}  // namespace tuff::builtins
