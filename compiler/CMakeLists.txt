@@ -1,2 +1,3 @@
+add_subdirectory(builtins)
 add_subdirectory(client)
 add_subdirectory(passes)

@@ -1,4 +1,6 @@
 // Builtins that are a few of LLVM's operations, and so can stay vectors.
+#include <llvm/IR/MDBuilder.h>
+
 #include "compiler/builtins/builtin_call.hpp"
 
 namespace tuff::builtins {
@@ -37,6 +39,18 @@ Value* fusedMultiplyAdd(BuiltinCall& call) {
   // LLVM computes a half fma as a float one, which rounds twice.
   const bool isNative = call.traits().fusedMultiplyAdd && !call.type()->getScalarType()->isHalfTy();
   return isNative ? same<intrinsic::fma>(call) : call.forwardToLibrary();
+}
+
+/// Says how far the result may be off, for a back end that has a quicker way to that.
+Value* squareRoot(BuiltinCall& call) {
+  if (call.type()->getScalarType()->isFloatTy())
+    call.setDefaultFPMathTag(llvm::MDBuilder(call.getContext()).createFPMath(3));
+  return same<intrinsic::sqrt>(call);
+}
+
+Value* approximateSquareRoot(BuiltinCall& call) {
+  call.getFastMathFlags().setApproxFunc();
+  return squareRoot(call);
 }
 
 Value* multiply(BuiltinCall& call) { return call.CreateMul(call.argument(0), call.argument(1)); }
@@ -179,9 +193,9 @@ constexpr Lowering lowerings[] = {
     {"ceil", same<intrinsic::ceil>},
     {"trunc", same<intrinsic::trunc>},
     {"rint", same<intrinsic::rint>},
-    {"sqrt", same<intrinsic::sqrt>},
-    {"native_sqrt", same<intrinsic::sqrt>},
-    {"half_sqrt", same<intrinsic::sqrt>},
+    {"sqrt", squareRoot},
+    {"native_sqrt", approximateSquareRoot},
+    {"half_sqrt", approximateSquareRoot},
     {"fmin", same<intrinsic::minnum>},
     {"fmax", same<intrinsic::maxnum>},
     {"fmin_common", choose<llvm::CmpInst::FCMP_OGT>},

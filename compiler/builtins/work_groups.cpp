@@ -12,10 +12,16 @@ namespace {
 
 using llvm::Value;
 
-/// The translator has already dealt with dimensions that are variable or out of range.
+/// Primitives take a constant dimension. The translator has already dealt with those that are out of range.
 Value* query(BuiltinCall& call, llvm::StringRef primitive) {
-  if (call.constant(0).value_or(3) >= 3) call.reject();
-  return call.callPrimitive(primitive, call.type(), call.arguments());
+  const auto along = [&](uint64_t dimension) {
+    return call.callPrimitive(primitive, call.type(), {call.getInt32(dimension)});
+  };
+  if (const auto dimension = call.constant(0); dimension && *dimension < 3) return along(*dimension);
+  Value* result = along(0);
+  for (const unsigned dimension : {1, 2})
+    result = call.CreateSelect(call.CreateICmpEQ(call.argument(0), call.getInt32(dimension)), along(dimension), result);
+  return result;
 }
 
 /// The local memory through which the work-items of a group exchange values. All collectives share it.
