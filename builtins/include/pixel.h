@@ -132,18 +132,18 @@ inline Quad<unsigned> pack(PixelFormat format, Quad<unsigned> channels) {
 
 /// The widths of the fields of a packed pixel. Blue is lowest, and as wide as red.
 struct PackedWidths {
-  unsigned blue;
-  unsigned green;
+  int blue;
+  int green;
 };
 
 constexpr PackedWidths packedWidths(PixelFormat format) {
-  const unsigned blue = format.type == TypeUnorm101010 ? 10 : 5;
+  const int blue = format.type == TypeUnorm101010 ? 10 : 5;
   return {blue, format.type == TypeUnorm565 ? 6 : blue};
 }
 
 inline unsigned encodePacked(PixelFormat format, Quad<float> color) {
   const PackedWidths widths = packedWidths(format);
-  const auto field = [](float value, unsigned width) { return quantise(value, 0, (1 << width) - 1); };
+  const auto field = [](float value, int width) { return quantise(value, 0, (1 << width) - 1); };
   return (field(color.x, widths.blue) << widths.green | field(color.y, widths.green)) << widths.blue |
          field(color.z, widths.blue);
 }

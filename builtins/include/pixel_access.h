@@ -73,7 +73,8 @@ inline float4 decode(PixelFormat format, uint4 words) {
   const bool isSigned = format.type == TypeSnorm8 || format.type == TypeSnorm16;
   const int4 channels = unpack(format, words, isSigned);
   if (format.type == TypeHalf)
-    return __builtin_convertvector(bitCast<Vector<half, 4>>(__builtin_convertvector(channels, Vector<short, 4>)), float4);
+    return __builtin_convertvector(bitCast<Vector<half, 4>>(__builtin_convertvector(channels, Vector<short, 4>)),
+                                   float4);
   // Multiplying by these reciprocals takes the greatest integer to exactly 1.
   const bool isByte = channelBytes(format) == 1;
   if (isSigned) return maximum(toFloat(channels) * (isByte ? 1 / 127.0F : 1 / 32767.0F), (float4)-1);

@@ -40,7 +40,9 @@ llvm::Type* integerLike(BuiltinCall& call, const llvm::Type* type) {
   return call.getIntNTy(type->getPrimitiveSizeInBits());
 }
 
-Value* bitsOf(BuiltinCall& call, Value* value) { return call.CreateBitCast(value, integerLike(call, value->getType())); }
+Value* bitsOf(BuiltinCall& call, Value* value) {
+  return call.CreateBitCast(value, integerLike(call, value->getType()));
+}
 
 Value* load(BuiltinCall& call) {
   llvm::LoadInst* load = call.CreateLoad(integerLike(call, call.type()), call.argument(0));

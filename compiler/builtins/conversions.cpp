@@ -67,7 +67,8 @@ Value* floatToInteger(BuiltinCall& call) {
   if (widthOf(value->getType()) == 16) value = call.CreateFPExt(value, target->getWithNewType(call.getFloatTy()));
   value = roundToWhole(call, value, roundingOf(call, Rounding::TowardZero));
   const auto truncate = [&](Value* number) {
-    if (widthOf(target) < 32) return call.CreateTrunc(call.CreateFPToSI(number, target->getWithNewBitWidth(32)), target);
+    if (widthOf(target) < 32)
+      return call.CreateTrunc(call.CreateFPToSI(number, target->getWithNewBitWidth(32)), target);
     return ToSigned ? call.CreateFPToSI(number, target) : call.CreateFPToUI(number, target);
   };
   if (!saturates(call)) return truncate(value);
@@ -96,7 +97,8 @@ Value* integerToFloat(BuiltinCall& call) {
   const Rounding rounding = roundingOf(call, Rounding::NearestEven);
   if (rounding == Rounding::NearestEven || width <= precisionOf(call.type()))
     return FromSigned ? call.CreateSIToFP(value, call.type()) : call.CreateUIToFP(value, call.type());
-  Value* wide = call.CreateIntCast(value, call.type()->getWithNewType(call.getIntNTy(std::max(width, 32U))), FromSigned);
+  Value* wide =
+      call.CreateIntCast(value, call.type()->getWithNewType(call.getIntNTy(std::max(width, 32U))), FromSigned);
   return call.callLibrary(FromSigned ? "roundSigned" : "roundUnsigned", call.type(), {wide, modeOf(call, rounding)});
 }
 
@@ -121,8 +123,9 @@ constexpr Lowering lowerings[] = {
 Value* convertFloat(BuiltinCall& call, Value* value, Type* target, Rounding rounding) {
   const unsigned width = widthOf(value->getType());
   const bool isNative = width <= widthOf(target) || (width == 2 * widthOf(target) && rounding == Rounding::NearestEven);
-  return isNative ? call.CreateFPCast(value, target)
-                  : call.callLibrary("roundFloat", target, {value, modeOf(call, rounding)});
+  if (isNative) return call.CreateFPCast(value, target);
+  return call.callLibrary(widthOf(target) == 16 ? "roundToHalf" : "roundToFloat", target,
+                          {value, modeOf(call, rounding)});
 }
 
 std::span<const Lowering> conversionLowerings() { return lowerings; }

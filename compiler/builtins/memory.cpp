@@ -58,9 +58,9 @@ Value* copyAsynchronously(BuiltinCall& call) {
   Type* element = call.getIntNTy(8 * std::min(size, size > 64 ? 8U : 4U));
   if (size > 4) element = llvm::FixedVectorType::get(element, 8 * size / element->getIntegerBitWidth());
   const bool isToLocal = call.argument(1)->getType()->getPointerAddressSpace() == address_space::Local;
-  call.callLibrary(isToLocal ? "copyToLocal" : "copyToGlobal", call.getVoidTy(),
-                   {call.argument(1), call.argument(2), call.argument(3), call.argument(4),
-                    llvm::Constant::getNullValue(element)});
+  call.callLibrary(
+      isToLocal ? "copyToLocal" : "copyToGlobal", call.getVoidTy(),
+      {call.argument(1), call.argument(2), call.argument(3), call.argument(4), llvm::Constant::getNullValue(element)});
   return call.argument(5);
 }
 
