@@ -3,7 +3,7 @@
 set(bitcodeOptions
   --target=spir64 -x clcpp -cl-std=clc++2021 -cl-no-stdinc -emit-llvm -O2 -Wall -Wextra -Werror=return-type
   -ffp-contract=off -cl-fp32-correctly-rounded-divide-sqrt -fno-strict-aliasing -fno-convergent-functions
-  -fno-vectorize -fno-slp-vectorize -fno-jump-tables -fno-ident -Xclang -no-enable-noundef-analysis
+  -fno-vectorize -fno-slp-vectorize -fno-jump-tables -fno-ident -fomit-frame-pointer -Xclang -no-enable-noundef-analysis
   -Wno-bitwise-instead-of-logical "-I${PROJECT_SOURCE_DIR}")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.clcpp)
