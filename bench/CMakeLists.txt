@@ -1,0 +1,17 @@
+# An ordinary OpenCL program: it uses nothing of the driver, and runs on any platform.
+file(GLOB sources CONFIGURE_DEPENDS harness/*.cpp kernels/*.cpp unseen/*.cpp features/*.cpp math/*.cpp overhead/*.cpp)
+add_executable(tuff-bench ${sources})
+target_include_directories(tuff-bench PRIVATE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(tuff-bench PRIVATE opencl_bindings tuff_support)
+# Intel's runtime brings a newer libstdc++, and silently vanishes if the system's is loaded first.
+target_link_options(tuff-bench PRIVATE -static-libstdc++ -static-libgcc)
+# Kernels are read when the program runs, so editing one needs no build.
+file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${CMAKE_CURRENT_BINARY_DIR}/sources" SYMBOLIC)
+
+add_executable(tuff-peak peak/main.cpp)
+target_compile_options(tuff-peak PRIVATE -march=native -ffp-contract=fast)
+target_link_libraries(tuff-peak PRIVATE tuff_support Threads::Threads)
+
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/vulkan/CMakeLists.txt")
+  add_subdirectory(vulkan)
+endif()

@@ -65,3 +65,9 @@ else()
   target_link_libraries(clang_libraries INTERFACE clang-cpp llvm_libraries)
 endif()
 target_link_libraries(spirv_translator INTERFACE "${SPIRV_TRANSLATOR_LIBRARY}" llvm_libraries)
+
+# Khronos's C++ bindings, for the programs that use OpenCL as an application does.
+tuff_headers(opencl_bindings CL/opencl.hpp)
+target_compile_definitions(opencl_bindings INTERFACE
+  CL_HPP_TARGET_OPENCL_VERSION=300 CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_ENABLE_EXCEPTIONS)
+target_link_libraries(opencl_bindings INTERFACE opencl_loader)
