@@ -13,7 +13,7 @@ void launchChain(Job& job) {
   const int launches = job.size(1000, 20);
   const auto values = job.zeros<int>(64);
   cl::Kernel kernel(job.session().program(readSource("overhead/commands.cl"), ""), "increment");
-  kernel.setArg(0, values.handle);
+  kernel.setArg(0, cl::Buffer(values.handle, true));
   job.step([=, &queue = job.session().queue] {
     for (int index = 0; index < launches; ++index) queue.enqueueNDRangeKernel(kernel, cl::NullRange, values.count);
   });

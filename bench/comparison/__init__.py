@@ -1,0 +1,1 @@
+"""Compares the benchmark's figures between platforms."""
