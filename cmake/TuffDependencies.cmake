@@ -69,5 +69,5 @@ target_link_libraries(spirv_translator INTERFACE "${SPIRV_TRANSLATOR_LIBRARY}" l
 # Khronos's C++ bindings, for the programs that use OpenCL as an application does.
 tuff_headers(opencl_bindings CL/opencl.hpp)
 target_compile_definitions(opencl_bindings INTERFACE
-  CL_HPP_TARGET_OPENCL_VERSION=300 CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_ENABLE_EXCEPTIONS)
+  CL_HPP_TARGET_OPENCL_VERSION=300 CL_HPP_MINIMUM_OPENCL_VERSION=110 CL_HPP_ENABLE_EXCEPTIONS)
 target_link_libraries(opencl_bindings INTERFACE opencl_loader)
