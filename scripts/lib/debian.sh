@@ -7,11 +7,16 @@ prefix=$dependency_root/usr
 
 say() { printf 'tuff: %s\n' "$*" >&2; }
 
+die() {
+  say "$@"
+  exit 1
+}
+
 # Prints Debian's major version, or nothing on another system.
 debian_release() (
   # shellcheck source=/dev/null
-  . /etc/os-release
-  [ "$ID" != debian ] || echo "${VERSION_ID:-}"
+  [ ! -r /etc/os-release ] || . /etc/os-release
+  [ "${ID:-}" != debian ] || echo "${VERSION_ID:-}"
 )
 
 as_root() {
@@ -22,6 +27,7 @@ install_packages() {
   local installed
   installed=$(dpkg-query -W -f '${db:Status-Status}\n' "$@" 2>/dev/null | grep -cx installed || true)
   [ "$installed" -lt $# ] || return 0
+  command -v apt-get >/dev/null || die "install this system's counterparts of these Debian packages: $*"
   say "installing $*"
   as_root apt-get update -qq
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
