@@ -1,0 +1,49 @@
+#include "support/thread.hpp"
+
+#include <pthread.h>
+
+#include <atomic>
+#include <csignal>
+#include <system_error>
+
+#include "support/error.hpp"
+
+namespace tuff {
+namespace {
+
+/// A new thread inherits the signal mask of its creator.
+class BlockedSignals {
+ public:
+  BlockedSignals() {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous_);
+  }
+  BlockedSignals(const BlockedSignals&) = delete;
+  ~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
+
+ private:
+  sigset_t previous_{};
+};
+
+}  // namespace
+
+std::thread startThread(const char* name, std::function<void()> body) {
+  const BlockedSignals blocked;
+  try {
+    return std::thread([name, body = std::move(body)] {
+      pthread_setname_np(pthread_self(), name);
+      body();
+    });
+  } catch (const std::system_error& error) {
+    fail(CL_OUT_OF_RESOURCES, "a thread cannot be started: {}", error.what());
+  }
+}
+
+unsigned processGeneration() {
+  static std::atomic<unsigned> generation = 0;
+  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++generation; });
+  return generation.load(std::memory_order_relaxed);
+}
+
+}  // namespace tuff

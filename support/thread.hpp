@@ -1,0 +1,17 @@
+// Threads of the driver, which is a guest in the application's process.
+#pragma once
+
+#include <functional>
+#include <thread>
+
+namespace tuff {
+
+/// Starts a thread on which every signal is blocked, since the application's signals are for its own threads. `name`
+/// is a literal of at most 15 characters. Throws CL_OUT_OF_RESOURCES if the system refuses.
+std::thread startThread(const char* name, std::function<void()> body);
+
+/// A number that changes in the child of each fork after the first call. State that involves threads is stamped with
+/// it, and abandoned when the stamp is stale: the child has none of those threads.
+unsigned processGeneration();
+
+}  // namespace tuff
