@@ -1,5 +1,6 @@
 add_subdirectory(abi)
 add_subdirectory(codegen)
+add_subdirectory(host)
 add_subdirectory(loader)
 add_subdirectory(variants)
 add_subdirectory(device)

@@ -1,1 +1,6 @@
-tuff_library(tuff_cpu_loader USES tuff_support)
+tuff_library(tuff_cpu_loader USES tuff_support USES_PRIVATELY llvm_headers)
+
+# The archives are named by path, so that the driver gets none of the shared libraries that LLVM's targets bring.
+foreach(part JITLink OrcShared OrcTargetProcess Object Option BinaryFormat TargetParser Support Demangle)
+  target_link_libraries(tuff_cpu_loader PRIVATE "${LLVM_LIBRARY_DIR}/libLLVM${part}.a")
+endforeach()

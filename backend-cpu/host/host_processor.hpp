@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+
+#include "backend-cpu/abi/processor.hpp"
+
+namespace tuff::cpu {
+
+/// This machine's processor, held to the instruction set that TUFF_CPU names.
+Processor hostProcessor();
+
+/// `limit` is "avx512", "avx2", "sse4" or "sse2". Any other, or one that the machine lacks, limits nothing.
+Processor hostProcessor(std::string_view limit);
+
+}  // namespace tuff::cpu

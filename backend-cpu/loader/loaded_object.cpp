@@ -1,0 +1,95 @@
+// JITLink is driven directly, with no ORC session: an object needs nothing from any other, and every step here
+// completes before it returns.
+#include "backend-cpu/loader/loaded_object.hpp"
+
+#include <llvm/ExecutionEngine/JITLink/ELF_aarch64.h>
+#include <llvm/ExecutionEngine/JITLink/ELF_x86_64.h>
+#include <unistd.h>
+
+#include "backend-cpu/loader/routines.hpp"
+#include "support/error.hpp"
+
+namespace tuff::cpu {
+namespace {
+
+namespace jitlink = llvm::jitlink;
+
+#if defined(__x86_64__)
+constexpr auto readObject = jitlink::createLinkGraphFromELFObject_x86_64;
+constexpr auto linkGraph = jitlink::link_ELF_x86_64;
+#elif defined(__aarch64__)
+constexpr auto readObject = jitlink::createLinkGraphFromELFObject_aarch64;
+constexpr auto linkGraph = jitlink::link_ELF_aarch64;
+#else
+#error "The CPU device needs x86-64 or AArch64."
+#endif
+
+/// What linking leaves behind.
+struct Linked {
+  Linked() = default;
+  Linked(const Linked&) = delete;
+  ~Linked() {
+    if (allocation) memory.deallocate(std::move(allocation), llvm::consumeError);
+  }
+
+  jitlink::InProcessMemoryManager memory{static_cast<uint64_t>(sysconf(_SC_PAGESIZE))};
+  jitlink::JITLinkMemoryManager::FinalizedAlloc allocation;
+  void* entry = nullptr;
+  std::string failure;
+};
+
+llvm::Error linkError(const llvm::Twine& reason) { return llvm::make_error<jitlink::JITLinkError>(reason); }
+
+class LinkContext final : public jitlink::JITLinkContext {
+ public:
+  LinkContext(Linked& linked, llvm::StringRef entryName)
+      : JITLinkContext(nullptr), linked_(linked), entryName_(entryName) {}
+
+  jitlink::JITLinkMemoryManager& getMemoryManager() override { return linked_.memory; }
+
+  void lookup(const LookupMap& symbols, std::unique_ptr<jitlink::JITLinkAsyncLookupContinuation> next) override {
+    jitlink::AsyncLookupResult found;
+    for (const auto& [name, flags] : symbols) {
+      void* const routine = findRoutine(name);
+      if (!routine) return next->run(linkError("it calls the undefined function " + name));
+      found[name] = {llvm::orc::ExecutorAddr::fromPtr(routine), llvm::JITSymbolFlags::Exported};
+    }
+    next->run(std::move(found));
+  }
+
+  llvm::Error notifyResolved(jitlink::LinkGraph& graph) override {
+    for (const jitlink::Symbol* symbol : graph.defined_symbols())
+      if (symbol->getName() == entryName_) linked_.entry = symbol->getAddress().toPtr<void*>();
+    return linked_.entry ? llvm::Error::success() : linkError("it does not define " + entryName_);
+  }
+
+  void notifyFinalized(jitlink::JITLinkMemoryManager::FinalizedAlloc allocation) override {
+    linked_.allocation = std::move(allocation);
+  }
+
+  void notifyFailed(llvm::Error error) override { linked_.failure = llvm::toString(std::move(error)); }
+
+ private:
+  Linked& linked_;
+  llvm::StringRef entryName_;
+};
+
+}  // namespace
+
+struct LoadedObject::Mapping : Linked {};
+
+LoadedObject::LoadedObject(ByteView object, const char* entryName) : mapping_(std::make_unique<Mapping>()) {
+  // LLVM reads the headers in place, and `object` may be at any alignment.
+  const Bytes aligned = copyOf(object);
+  auto graph = readObject(llvm::MemoryBufferRef(asText(aligned), "kernel"));
+  if (graph)
+    linkGraph(std::move(*graph), std::make_unique<LinkContext>(*mapping_, entryName));
+  else
+    mapping_->failure = llvm::toString(graph.takeError());
+  require(bool{mapping_->allocation}, CL_OUT_OF_RESOURCES, "the kernel's code cannot be loaded: {}", mapping_->failure);
+  entry_ = mapping_->entry;
+}
+
+LoadedObject::~LoadedObject() = default;
+
+}  // namespace tuff::cpu
