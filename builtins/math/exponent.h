@@ -1,0 +1,51 @@
+// Takes numbers apart into mantissa and exponent, and puts them together.
+#pragma once
+
+#include "builtins/math/arithmetic.h"
+
+namespace math {
+
+/// 2^exponent, for an integer in the normal range.
+template <class T>
+inline T powerOfTwo(T exponent) {
+  return bitCast<T>(bitsOf(exponent + (Format<T>::shifter() + Format<T>::Bias)) << Format<T>::MantissaBits);
+}
+
+/// x * 2^exponent, rounded once. `x` is near 1, and `exponent` is an integer under twice the bias in magnitude.
+template <class T>
+inline T scale(T x, T exponent) {
+  const UnsignedOf<T> biased = bitsOf(exponent + (Format<T>::shifter() + 2 * Format<T>::Bias));
+  const UnsignedOf<T> first = biased >> 1 << Format<T>::MantissaBits;
+  return x * bitCast<T>(first) * bitCast<T>((biased << Format<T>::MantissaBits) - first);
+}
+
+/// mantissa * 2^exponent.
+template <class T>
+struct Split {
+  T mantissa;
+  T exponent;
+};
+
+/// Splits a positive, finite number so that the mantissa is in [least, 2 * least), where 1/2 < least <= 1.
+template <class T>
+inline Split<T> splitPositive(T x, T least) {
+  using F = Format<T>;
+  const bool isDenormal = x < F::leastNormal();
+  const T normal = isDenormal ? x * powerOfTwo<T>(F::MantissaBits) : x;
+  const UnsignedOf<T> moved = bitsOf(normal) + (bitsOf(T(1)) - bitsOf(least));
+  const T shiftedExponent = bitCast<T>(moved >> F::MantissaBits | bitsOf(F::shifter()));
+  return {bitCast<T>((moved & F::mantissaMask()) + bitsOf(least)),
+          shiftedExponent - (isDenormal ? F::shifter() + (F::Bias + F::MantissaBits) : F::shifter() + F::Bias)};
+}
+
+/// Splits any number so that the mantissa is within a factor of sqrt(2) of 1. Where the logarithm of `x` is an
+/// infinity or NaN, so is the exponent, and the mantissa is finite unless the exponent is NaN.
+template <class T>
+inline Split<T> splitAroundOne(T x) {
+  const Split<T> split = splitPositive(x, byType<T>(0x1.6a09e6p-1f, 0x1.6a09e667f3bcdp-1));
+  const T ifPositive = x < Format<T>::infinity() ? split.exponent : x;
+  const T otherwise = x == 0 ? -Format<T>::infinity() : Format<T>::nan();
+  return {split.mantissa, x > 0 ? ifPositive : otherwise};
+}
+
+}  // namespace math
