@@ -1,10 +1,17 @@
 # Compiles each .clcpp file to bitcode, and embeds them all with an index of their functions.
 
 set(bitcodeOptions
-  --target=spir64 -x clcpp -cl-std=clc++2021 -cl-no-stdinc -emit-llvm -O2 -Wall -Wextra -Werror=return-type
-  -ffp-contract=off -cl-fp32-correctly-rounded-divide-sqrt -fno-strict-aliasing -fno-convergent-functions
-  -fno-vectorize -fno-slp-vectorize -fno-jump-tables -fno-ident -fomit-frame-pointer -Xclang -no-enable-noundef-analysis
-  -Wno-bitwise-instead-of-logical "-I${PROJECT_SOURCE_DIR}")
+  --target=spir64 -x clcpp -cl-std=clc++2021 -cl-no-stdinc -emit-llvm -O2 "-I${PROJECT_SOURCE_DIR}"
+  -fno-ident -fomit-frame-pointer -fno-convergent-functions -fno-strict-aliasing
+  -Wall -Wextra -Werror=return-type -Wno-bitwise-instead-of-logical
+  # The algorithms rely on each operation rounding as it is written.
+  -ffp-contract=off -cl-fp32-correctly-rounded-divide-sqrt
+  # The back ends want scalar code without tables.
+  -fno-vectorize -fno-slp-vectorize -fno-jump-tables
+  # A program may pass a vector of which it has set only some components.
+  -Xclang -no-enable-noundef-analysis
+  # What is inlined and simplified here need not be for every kernel.
+  -mllvm -inline-threshold=5000)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.clcpp)
 set(bitcodeFiles)

@@ -1,0 +1,1 @@
+tuff_test(builtin_lowering_tests tuff_compiler_builtins tuff_support)
