@@ -72,6 +72,15 @@ def measure(name: str, rows: list[str], options: list[str]) -> dict[str, Result]
     return results
 
 
+def measure_rounds(names: list[str], rows: list[str], options: list[str], rounds: int) -> dict[str, dict[str, Result]]:
+    """Keeps the lowest figure of each row. A failure, whose figure is zero, is never replaced."""
+    kept: dict[str, dict[str, Result]] = {name: {} for name in NAMES}
+    for name in [name for name in NAMES if name in names] * rounds:
+        for row, result in measure(name, rows, options).items():
+            kept[name][row] = min(kept[name].get(row, result), result, key=lambda each: each.value)
+    return kept
+
+
 def merge_saved(path: Path, fresh: dict[str, Result]) -> dict[str, Result]:
     """Adds `fresh` to the figures in a file, and returns them all."""
     saved = json.loads(path.read_text()) if path.exists() else {}
