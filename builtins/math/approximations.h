@@ -314,18 +314,18 @@ inline float lgammaDenominator(float x) {
       0x1.241344p-6f);
 }
 
-/// lgamma(x) / ((x - 1) (x - 2)) as a ratio, from 1 to 8. Relative error under 2^-48.
+/// lgamma(x) / ((x - 1) (x - 2)) as a ratio, from 1 to 8. Relative error under 2^-54.
 inline double lgammaNumerator(double x) {
   return polynomial(x,
-      0x1.2ce47b4f86847p1, 0x1.3e2d2281479edp5, 0x1.1e35632bb894dp7, 0x1.53cd63ab92917p7,
-      0x1.304dbddda35c9p6, 0x1.a2e7f44cde74ep3, 0x1.95b14697bfc62p-1, 0x1.9bb8f4d13ba1dp-7,
-      0x1.63cbd07b5bab5p-17);
+      0x1.3a50bc0d6ccdfp1, 0x1.ae0e0663a3a32p5, 0x1.02d9d006a4e59p8, 0x1.ae743b30c8f5dp8,
+      0x1.200f6e833b9e9p8, 0x1.47bf208cfd8c8p6, 0x1.36b9f57dc0647p3, 0x1.b733728390c53p-2,
+      0x1.53646a85fc2aap-8, 0x1.c35bc33a4d98ap-19);
 }
 inline double lgammaDenominator(double x) {
   return polynomial(x,
-      0x1p0, 0x1.e36ac6c16851cp4, 0x1.51f7937fe0aafp7, 0x1.2bdf45eefd5e9p8,
-      0x1.9bad76f0769e8p7, 0x1.d23069946e83cp5, 0x1.aa381175bc7aap2, 0x1.15bdd7b334027p-2,
-      0x1.66c93c2bb40c2p-9);
+      0x1p0, 0x1.2ed74feeaafe8p5, 0x1.13000b85706c8p8, 0x1.4a6512e5d8d61p9,
+      0x1.4111cd70c0f2dp9, 0x1.13a611d3bfbeep8, 0x1.a9749d9b6e717p5, 0x1.19a7923f4e5a3p2,
+      0x1.161828d85e0abp-3, 0x1.19e9151fff6d5p-10);
 }
 
 /// The terms of Stirling's series are (1 + stirlingTail(1 / x^2) / x^2) / (12 x), from 8 up. Relative error under 2^-21.
@@ -342,12 +342,12 @@ inline double stirlingTail(double x) {
 }
 
 /// The bits of 1 / (2 pi). The binary point follows the first word.
-constant uint floatTurnsPerRadian[] = {
+static constant uint floatTurnsPerRadian[] = {
     0x00000000, 0x28be60db, 0x9391054a, 0x7f09d5f4, 0x7d4d3770, 0x36d8a566, 0x4f10e410, 0x7f9458ea,
 };
 
 /// The bits of 1 / (2 pi). The binary point follows the first word.
-constant ulong doubleTurnsPerRadian[] = {
+static constant ulong doubleTurnsPerRadian[] = {
     0x0000000000000000, 0x28be60db9391054a, 0x7f09d5f47d4d3770, 0x36d8a5664f10e410,
     0x7f9458eaf7aef158, 0x6dc91b8e909374b8, 0x01924bba82746487, 0x3f877ac72c4a69cf,
     0xba208d7d4baed121, 0x3a671c09ad17df90, 0x4e64758e60d4ce7d, 0x272117e2ef7e4a0e,
