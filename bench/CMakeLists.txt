@@ -2,7 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS harness/*.cpp kernels/*.cpp unseen/*.cpp features/*.cpp math/*.cpp overhead/*.cpp)
 add_executable(tuff-bench ${sources})
 target_include_directories(tuff-bench PRIVATE "${PROJECT_SOURCE_DIR}")
-target_link_libraries(tuff-bench PRIVATE opencl_bindings tuff_support)
+target_link_libraries(tuff-bench PRIVATE opencl_bindings tuff_accuracy tuff_support)
 # Intel's runtime brings a newer libstdc++, and silently vanishes if the system's is loaded first.
 target_link_options(tuff-bench PRIVATE -static-libstdc++ -static-libgcc)
 # Kernels are read when the program runs, so editing one needs no build.

@@ -1,0 +1,74 @@
+#include "backend-cpu/codegen/lower_elementwise.hpp"
+
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+
+namespace tuff::cpu {
+namespace {
+
+using namespace llvm;
+
+/// One instruction on whole registers.
+Value* createInstruction(IRBuilder<>& builder, StringRef name, SmallVector<Value*> operands) {
+  constexpr unsigned unsignedOrNanFromOneToTwo = 0b1100;
+  constexpr unsigned currentRounding = 4;
+
+  Type* type = operands[0]->getType();
+  const StringRef stem = StringSwitch<StringRef>(name)
+                             .Case("scale", "mask.scalef")
+                             .Case("exponent", "mask.getexp")
+                             .Case("mantissa", "mask.getmant")
+                             .Case("rsqrt", "rsqrt14");
+  const std::string fullName = ("llvm.x86.avx512." + stem + (type->getScalarType()->isFloatTy() ? ".ps." : ".pd.") +
+                                Twine(type->getPrimitiveSizeInBits().getFixedValue()))
+                                   .str();
+  Function* intrinsic =
+      Intrinsic::getDeclaration(builder.GetInsertBlock()->getModule(), Function::lookupIntrinsicID(fullName));
+
+  if (name == "mantissa") operands.push_back(builder.getInt32(unsignedOrNanFromOneToTwo));
+  operands.push_back(Constant::getNullValue(type));  // For the lanes that the mask, which comes next, leaves out.
+  operands.push_back(Constant::getAllOnesValue(intrinsic->getArg(operands.size())->getType()));
+  if (operands.size() < intrinsic->arg_size()) operands.push_back(builder.getInt32(currentRounding));
+  return builder.CreateCall(intrinsic, operands);
+}
+
+Value* lowerCall(CallInst& call, StringRef name) {
+  IRBuilder<> builder(&call);
+  const auto* vectorType = dyn_cast<FixedVectorType>(call.getType());
+  const unsigned length = vectorType != nullptr ? vectorType->getNumElements() : 1;
+  const unsigned elementBits = call.getType()->getScalarSizeInBits();
+  const unsigned lanes = std::clamp<unsigned>(PowerOf2Ceil(length) * elementBits, 128, 512) / elementBits;
+
+  SmallVector<Value*> pieces;
+  for (unsigned first = 0; first < length; first += lanes) {
+    const unsigned count = std::min(lanes, length - first);
+    const auto pieceOf = [&](Value* operand) {
+      return vectorType != nullptr
+                 ? builder.CreateShuffleVector(operand, createSequentialMask(first, count, lanes - count))
+                 : builder.CreateVectorSplat(lanes, operand);
+    };
+    pieces.push_back(createInstruction(builder, name, to_vector(map_range(call.args(), pieceOf))));
+  }
+  if (vectorType == nullptr) return builder.CreateExtractElement(pieces[0], uint64_t{0});
+  Value* whole = pieces.size() == 1 ? pieces[0] : concatenateVectors(builder, pieces);
+  return builder.CreateShuffleVector(whole, createSequentialMask(0, length, 0));
+}
+
+}  // namespace
+
+void lowerElementwise(Module& module) {
+  for (Function& function : make_early_inc_range(module)) {
+    StringRef name = function.getName();
+    if (!name.consume_front("__tuff_elementwise_")) continue;
+    for (User* user : make_early_inc_range(function.users())) {
+      auto* call = cast<CallInst>(user);
+      call->replaceAllUsesWith(lowerCall(*call, name.split('_').first));
+      call->eraseFromParent();
+    }
+    function.eraseFromParent();
+  }
+}
+
+}  // namespace tuff::cpu

@@ -1,0 +1,1 @@
+tuff_test(math_tests tuff_test_support tuff_accuracy)
