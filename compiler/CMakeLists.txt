@@ -1,3 +1,7 @@
 add_subdirectory(builtins)
 add_subdirectory(client)
 add_subdirectory(passes)
+add_subdirectory(frontend)
+add_subdirectory(spirv)
+add_subdirectory(program)
+add_subdirectory(server)

@@ -1,1 +1,1 @@
-tuff_library(tuff_compiler_client USES tuff_support)
+tuff_library(tuff_compiler_client USES tuff_support spirv_headers)

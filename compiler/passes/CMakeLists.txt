@@ -1,1 +1,2 @@
-tuff_library(tuff_compiler_passes USES tuff_compiler_client llvm_libraries)
+tuff_library(tuff_compiler_passes USES tuff_compiler_client tuff_compiler_builtins llvm_libraries
+  USES_PRIVATELY tuff_builtin_headers)

@@ -1,0 +1,146 @@
+// An entry is a file named after its key, which holds the value and then a checksum of both. Entries are spread over
+// shards that each keep to their share of the limit, so that trimming never has to look at them all.
+#include "compiler/client/disk_cache.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+#include <ctime>
+#include <memory>
+
+#include "support/file.hpp"
+#include "support/log.hpp"
+
+namespace tuff {
+namespace {
+
+constexpr uint64_t defaultMebibytes = 1024;
+constexpr uint64_t shardCount = 16;  // One for each hexadecimal digit.
+constexpr uint64_t blockSize = 4096;
+constexpr time_t useResolutionSeconds = 3600;
+
+/// The cache holds code that will be run, so what another user could have written is not trusted.
+bool isPrivate(const struct stat& status) {
+  return status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+Digest checksumOf(const Digest& key, ByteView value) {
+  const Digest content = digestOf(value);
+  return {content[0] ^ key[0], content[1] ^ key[1]};
+}
+
+std::string parentOf(const std::string& path) { return path.substr(0, path.rfind('/')); }
+
+void createFolders(const std::string& path) {
+  if (mkdir(path.c_str(), S_IRWXU) == 0 || errno != ENOENT || path.find('/') == std::string::npos) return;
+  createFolders(parentOf(path));
+  mkdir(path.c_str(), S_IRWXU);
+}
+
+/// Writing past the process's limit would kill it with SIGXFSZ.
+bool mayWrite(size_t size) {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
+}
+
+void publish(const std::string& path, ByteView value, Digest checksum) {
+  std::string temporary = path + ".XXXXXX";
+  const FileDescriptor file(mkostemp(temporary.data(), O_CLOEXEC));
+  if (!file) return;
+  const std::array<iovec, 2> parts{
+      {{const_cast<std::byte*>(value.data()), value.size()}, {&checksum, sizeof checksum}}};
+  const bool isWhole = writev(file.get(), parts.data(), parts.size()) == ssize_t(value.size() + sizeof checksum);
+  if (!isWhole || rename(temporary.c_str(), path.c_str()) != 0) unlink(temporary.c_str());
+}
+
+void trim(const std::string& shard, uint64_t targetSize) {
+  struct Entry {
+    std::pair<time_t, long> lastUse;
+    uint64_t size;
+    std::string name;
+  };
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(shard.c_str()), closedir);
+  if (!folder) return;
+  std::vector<Entry> entries;
+  uint64_t total = 0;
+  while (const dirent* file = readdir(folder.get())) {
+    struct stat status{};
+    if (fstatat(dirfd(folder.get()), file->d_name, &status, 0) != 0 || !S_ISREG(status.st_mode)) continue;
+    entries.push_back(
+        {{status.st_mtim.tv_sec, status.st_mtim.tv_nsec}, roundUp(status.st_size, blockSize), file->d_name});
+    total += entries.back().size;
+  }
+  std::ranges::sort(entries, {}, &Entry::lastUse);
+  for (auto entry = entries.begin(); total > targetSize; total -= entry++->size)
+    unlinkat(dirfd(folder.get()), entry->name.c_str(), 0);
+}
+
+std::string userFolder() {
+  if (const char* caches = secure_getenv("XDG_CACHE_HOME"); caches != nullptr && caches[0] == '/')
+    return std::string(caches) + "/tuff";
+  const char* home = secure_getenv("HOME");
+  return home != nullptr && home[0] == '/' ? std::string(home) + "/.cache/tuff" : "";
+}
+
+uint64_t userSizeLimit() {
+  const char* setting = secure_getenv("TUFF_CACHE_SIZE");
+  if (setting == nullptr) return defaultMebibytes << 20;
+  uint32_t mebibytes = 0;
+  const auto [end, error] = std::from_chars(setting, setting + std::strlen(setting), mebibytes);
+  if (error == std::errc() && *end == '\0') return uint64_t{mebibytes} << 20;
+  log("TUFF_CACHE_SIZE={} is not a number of MiB; the cache keeps its default size", setting);
+  return defaultMebibytes << 20;
+}
+
+}  // namespace
+
+const DiskCache& DiskCache::ofUser() {
+  static const DiskCache& cache = *new DiskCache(userFolder(), userSizeLimit());
+  return cache;
+}
+
+std::optional<Bytes> DiskCache::load(const Digest& key) const {
+  if (!isUsable()) return std::nullopt;
+  const FileDescriptor file = openForReading(pathOf(key));
+  struct stat status{};
+  if (!file || fstat(file.get(), &status) != 0 || !isPrivate(status) || uint64_t(status.st_size) > sizeLimit_)
+    return std::nullopt;
+  std::optional<Bytes> value = readAll(file);
+  Digest checksum;
+  if (!value || value->size() < sizeof checksum) return std::nullopt;
+  std::memcpy(&checksum, &*(value->end() - sizeof checksum), sizeof checksum);
+  value->resize(value->size() - sizeof checksum);
+  if (checksum != checksumOf(key, *value)) return std::nullopt;
+  if (std::time(nullptr) - status.st_mtime > useResolutionSeconds) futimens(file.get(), nullptr);
+  return value;
+}
+
+void DiskCache::store(const Digest& key, ByteView value) const {
+  const uint64_t shardLimit = sizeLimit_ / shardCount;
+  const uint64_t size = roundUp(value.size() + sizeof(Digest), blockSize);
+  if (folder_.empty() || size > shardLimit / 2 || !mayWrite(size)) return;
+  const std::string path = pathOf(key);
+  createFolders(parentOf(path));
+  if (!isUsable()) return;
+  const Digest checksum = checksumOf(key, value);
+  publish(path, value, checksum);
+  // The checksum serves as a die: with no count to share between processes, a shard is trimmed about once for each
+  // sixty-fourth of its limit that is written, which leaves room for sixteen times that.
+  if (checksum[0] % (shardLimit / 64) < size) trim(parentOf(path), shardLimit / 4 * 3);
+}
+
+bool DiskCache::isUsable() const {
+  struct stat status{};
+  return sizeLimit_ != 0 && stat(folder_.c_str(), &status) == 0 && isPrivate(status);
+}
+
+std::string DiskCache::pathOf(const Digest& key) const { return folder_ + '/' + toHexadecimal(key).insert(1, "/"); }
+
+}  // namespace tuff

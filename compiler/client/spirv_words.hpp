@@ -1,0 +1,32 @@
+// Walks over the instructions of a SPIR-V module without interpreting them.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <spirv/unified1/spirv.hpp11>
+#include <vector>
+
+#include "support/bytes.hpp"
+
+namespace tuff {
+
+constexpr size_t spirvHeaderWords = 5;
+
+struct SpirvInstruction {
+  std::span<const uint32_t> words;  ///< The first holds the opcode and the length.
+
+  [[nodiscard]] spv::Op opcode() const { return static_cast<spv::Op>(words[0] & spv::OpCodeMask); }
+  /// Zero for an operand that is missing.
+  [[nodiscard]] uint32_t operand(size_t index) const { return index + 1 < words.size() ? words[index + 1] : 0; }
+};
+
+/// Whether the bytes begin with SPIR-V's magic number, in either byte order.
+bool isSpirv(ByteView bytes);
+
+/// The module's words in the host's byte order. Throws CL_INVALID_VALUE unless it begins with a SPIR-V header.
+std::vector<uint32_t> spirvWords(ByteView module);
+
+/// Views into `words`. Throws CL_INVALID_VALUE unless whole instructions follow the header.
+std::vector<SpirvInstruction> spirvInstructions(std::span<const uint32_t> words);
+
+}  // namespace tuff

@@ -1,0 +1,70 @@
+#include "compiler/frontend/clang_arguments.hpp"
+
+#include <algorithm>
+
+#include "compiler/frontend/source_files.hpp"
+
+namespace tuff {
+namespace {
+
+using Arguments = std::vector<std::string>;
+
+void add(Arguments& arguments, std::initializer_list<const char*> more) {
+  arguments.insert(arguments.end(), more.begin(), more.end());
+}
+
+void addCodeGeneration(Arguments& arguments, const CodeSettings& settings) {
+  // Optimised IR holds types that SPIR-V lacks, and -O0 would mark every function noinline.
+  add(arguments, {"-triple", "spir64-unknown-unknown", "-O2", "-disable-llvm-passes", "-disable-llvm-verifier"});
+  // SPIR-V would lose these, or they would be dropped after it.
+  add(arguments, {"-relaxed-aliasing", "-disable-lifetime-markers", "-discard-value-names"});
+  add(arguments, {"-cl-kernel-arg-info", "-fno-builtin", "-ffp-contract=on"});
+  if (settings.finiteMath) add(arguments, {"-cl-finite-math-only"});
+  if (settings.finiteMath && settings.unsafeMath) add(arguments, {"-D__FAST_RELAXED_MATH__=1"});
+}
+
+void addDiagnostics(Arguments& arguments) {
+  add(arguments, {"-ferror-limit", "50"});
+  // Applications enable extensions that need no pragma, and other compilers only warn of these sloppy conversions.
+  add(arguments, {"-Wno-ignored-pragmas", "-Wno-error=int-conversion", "-Wno-error=implicit-int"});
+}
+
+void addLanguage(Arguments& arguments, const std::string& standard, const LanguageSupport& language) {
+  add(arguments, {"-x", standard.starts_with("CLC++") ? "clcpp" : "cl"});
+  arguments.push_back("-cl-std=" + standard);
+  // Builtins are declared when they are first named, which is far quicker than parsing Clang's full header.
+  add(arguments, {"-fdeclare-opencl-builtins", "-include", clangHeader, "-D__OPENCL_VERSION__=300"});
+  // With these, Clang's header would claim every feature.
+  add(arguments, {"-U__SPIR__", "-U__SPIRV__"});
+  if (std::ranges::count(language.features, "__opencl_c_images") == 0) add(arguments, {"-U__IMAGE_SUPPORT__"});
+
+  // Clang defines macros only for the names that it knows.
+  std::string supported = "-cl-ext=-all";
+  for (const std::string& extension : language.extensions) {
+    supported += ",+" + extension;
+    arguments.push_back("-D" + extension);
+  }
+  const bool hasFeatureMacros = !standard.starts_with("CL1");
+  for (const std::string& feature : language.features) {
+    supported += ",+" + feature;
+    if (hasFeatureMacros) arguments.push_back("-D" + feature);
+  }
+  arguments.push_back(supported);
+}
+
+}  // namespace
+
+Arguments clangArguments(const SourceRequest& request) {
+  Arguments arguments;
+  addCodeGeneration(arguments, request.options.settings);
+  addDiagnostics(arguments);
+  addLanguage(arguments, request.options.standard, request.language);
+
+  add(arguments, {"-nostdsysteminc", "-nobuiltininc", "-isystem", clangHeaderFolder});
+  if (!request.headers.empty()) add(arguments, {"-I", embeddedHeaderFolder});
+  arguments.insert(arguments.end(), request.options.clangArguments.begin(), request.options.clangArguments.end());
+  add(arguments, {"-I", "."});
+  return arguments;
+}
+
+}  // namespace tuff

@@ -1,0 +1,75 @@
+#include "compiler/frontend/compile_source.hpp"
+
+#include <clang/Basic/DiagnosticOptions.h>
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/frontend/clang_arguments.hpp"
+#include "compiler/frontend/source_files.hpp"
+
+namespace tuff {
+namespace {
+
+class ClockWatcher : public clang::PPCallbacks {
+ public:
+  explicit ClockWatcher(bool& isRepeatable) : isRepeatable_(isRepeatable) {}
+
+  void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition, clang::SourceRange,
+                    const clang::MacroArgs*) override {
+    if (definition.getMacroInfo()->isBuiltinMacro() &&
+        llvm::is_contained({"__DATE__", "__TIME__", "__TIMESTAMP__"}, name.getIdentifierInfo()->getName()))
+      isRepeatable_ = false;
+  }
+
+ private:
+  bool& isRepeatable_;
+};
+
+class EmitModule : public clang::EmitLLVMOnlyAction {
+ public:
+  EmitModule(llvm::LLVMContext& context, bool& isRepeatable)
+      : EmitLLVMOnlyAction(&context), isRepeatable_(isRepeatable) {}
+
+  bool BeginSourceFileAction(clang::CompilerInstance& clang) override {
+    clang.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatcher>(isRepeatable_));
+    return EmitLLVMOnlyAction::BeginSourceFileAction(clang);
+  }
+
+ private:
+  bool& isRepeatable_;
+};
+
+bool configure(clang::CompilerInstance& clang, const SourceRequest& request, llvm::raw_ostream& log) {
+  const std::vector<std::string> arguments = clangArguments(request);
+  std::vector<const char*> pointers;
+  pointers.reserve(arguments.size());
+  for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
+
+  const auto options = llvm::makeIntrusiveRefCnt<clang::DiagnosticOptions>();
+  clang::DiagnosticsEngine diagnostics(llvm::makeIntrusiveRefCnt<clang::DiagnosticIDs>(), options,
+                                       new clang::TextDiagnosticPrinter(log, options.get()));
+  return clang::CompilerInvocation::CreateFromArgs(clang.getInvocation(), pointers, diagnostics);
+}
+
+}  // namespace
+
+std::unique_ptr<llvm::Module> compileSource(const SourceRequest& request, const std::string& workingDirectory,
+                                            llvm::LLVMContext& context, BuildReply& reply) {
+  llvm::raw_string_ostream log(reply.log);
+  clang::CompilerInstance clang;
+  if (!configure(clang, request, log)) return nullptr;
+  clang.createDiagnostics(new clang::TextDiagnosticPrinter(log, &clang.getDiagnosticOpts()));
+  clang.setVerboseOutputStream(log);
+  clang.createFileManager(sourceFiles(request.headers, workingDirectory, reply.dependencies));
+
+  clang::FrontendInputFile& input = clang.getFrontendOpts().Inputs.front();
+  input = clang::FrontendInputFile(llvm::MemoryBufferRef(request.source, request.name), input.getKind());
+
+  EmitModule action(context, reply.isRepeatable);
+  return clang.ExecuteAction(action) ? action.takeModule() : nullptr;
+}
+
+}  // namespace tuff

@@ -1,0 +1,15 @@
+#pragma once
+
+namespace llvm {
+class Function;
+}  // namespace llvm
+
+namespace tuff {
+
+class Simplifier;
+
+/// Inlines every call of a defined function into `kernel`, which must reach no recursion. A function that is called
+/// from several places is simplified once, before it is copied.
+void inlineCalls(llvm::Function& kernel, Simplifier& simplifier);
+
+}  // namespace tuff

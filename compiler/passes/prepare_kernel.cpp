@@ -1,0 +1,75 @@
+#include "compiler/passes/prepare_kernel.hpp"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/passes/extract_kernel.hpp"
+#include "compiler/passes/guard_division.hpp"
+#include "compiler/passes/hidden_arguments.hpp"
+#include "compiler/passes/inline_calls.hpp"
+#include "compiler/passes/references.hpp"
+#include "compiler/passes/relax_math.hpp"
+#include "compiler/passes/resolve_generic_pointers.hpp"
+#include "compiler/passes/simplifier.hpp"
+
+namespace tuff {
+namespace {
+
+using namespace llvm;
+
+/// A generic pointer that is kept in a variable is seen only once the one to that variable has been resolved.
+constexpr int inferenceRounds = 3;
+
+bool synchronizes(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  return instruction.isAtomic() || (call != nullptr && !isa<IntrinsicInst>(call) && call->mayWriteToMemory());
+}
+
+/// To LLVM, noalias means that not even a barrier changes what the pointer points to. To OpenCL, restrict does not.
+void limitRestrict(Function& kernel) {
+  if (none_of(instructions(kernel), synchronizes)) return;
+  for (Argument& parameter : kernel.args())
+    if (!parameter.hasByValAttr()) parameter.removeAttr(Attribute::NoAlias);
+}
+
+/// The passes that follow have no use for these hints, and would each have to step round them.
+void removeHints(Function& function) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    auto* hint = dyn_cast<IntrinsicInst>(&instruction);
+    if (hint == nullptr) continue;
+    if (hint->getIntrinsicID() == Intrinsic::expect)
+      hint->replaceAllUsesWith(hint->getArgOperand(0));
+    else if (!hint->isLifetimeStartOrEnd() && !isa<AssumeInst, NoAliasScopeDeclInst>(hint))
+      continue;
+    hint->eraseFromParent();
+  }
+}
+
+}  // namespace
+
+PreparedKernel prepareKernel(Function& kernel, const KernelInfo& info, References& references,
+                             const BuiltinTraits& traits) {
+  PreparedKernel prepared = extractKernel(kernel, info, references);
+  Module& module = *prepared.module;
+  Function& function = *prepared.function;
+  Simplifier simplifier;
+
+  lowerBuiltins(module, traits);
+  for (Function& each : module) {
+    removeHints(each);
+    guardDivision(each);  // Before anything can take a division by zero for unreachable code.
+  }
+  inlineCalls(function, simplifier);  // Before simplifying: SPIR-V does not say which functions hold barriers.
+  bindHiddenArguments(function, info);
+  limitRestrict(function);
+
+  simplifier.simplify(function);
+  for (int round = 0; round < inferenceRounds && resolveGenericPointers(function, simplifier); ++round)
+    simplifier.simplify(function);
+  contractProducts(function);  // After SROA, so that it sees through variables.
+  removeUnreached(module, {&function});
+  return prepared;
+}
+
+}  // namespace tuff

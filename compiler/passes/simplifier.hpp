@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+
+namespace llvm {
+class Function;
+}  // namespace llvm
+
+namespace tuff {
+
+/// Runs those of LLVM's passes that are cheap, and safe while barriers exist.
+class Simplifier {
+ public:
+  Simplifier();
+  ~Simplifier();
+
+  /// Turns variables into values, and removes what is redundant or dead. It keeps loops apart, so that no barrier
+  /// moves into a divergent one.
+  void simplify(llvm::Function& function);
+  /// Rewrites accesses through generic pointers whose origin is known.
+  void inferAddressSpaces(llvm::Function& function);
+
+ private:
+  struct Passes;
+  std::unique_ptr<Passes> passes_;
+};
+
+}  // namespace tuff

@@ -1,0 +1,1 @@
+tuff_library(tuff_compiler_program USES tuff_compiler_passes USES_PRIVATELY tuff_compiler_frontend tuff_compiler_spirv)

@@ -1,0 +1,1 @@
+tuff_library(tuff_compiler_server USES tuff_compiler_program)

@@ -1,0 +1,131 @@
+#include "compiler/spirv/adapt_module.hpp"
+
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
+#include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+#include "compiler/passes/references.hpp"
+
+namespace tuff {
+namespace {
+
+using namespace llvm;
+
+/// C gives no external definition to a function that is merely `inline`, yet programs expect to call it.
+void keepInlineDefinitions(Module& module) {
+  for (Function& function : module)
+    if (function.hasAvailableExternallyLinkage()) function.setLinkage(GlobalValue::InternalLinkage);
+}
+
+/// Keeps the name of `function` for other units, while this unit calls the body directly.
+void exportThroughThunk(Function& function, const std::string& name) {
+  Function* thunk = Function::Create(function.getFunctionType(), function.getLinkage(), name, function.getParent());
+  thunk->copyAttributesFrom(&function);
+  IRBuilder<> builder(BasicBlock::Create(function.getContext(), "", thunk));
+  CallInst* call = builder.CreateCall(&function, SmallVector<Value*>(make_pointer_range(thunk->args())));
+  call->setCallingConv(function.getCallingConv());
+  call->setAttributes(function.getAttributes());
+  builder.CreateRet(call->getType()->isVoidTy() ? nullptr : call);
+}
+
+/// The translator takes any mangled name for a builtin's, even where the program defines an overload of its own.
+void renameOverloads(Module& module, BuildGoal goal) {
+  SmallVector<Function*> overloads;
+  for (Function& function : module)
+    if (!function.isDeclaration() && !isKernel(function) && function.getName().starts_with("_Z"))
+      overloads.push_back(&function);
+  for (Function* function : overloads) {
+    const std::string name = function->getName().str();
+    function->setName("defined." + name);
+    if (goal == BuildGoal::Object && !function->hasLocalLinkage()) exportThroughThunk(*function, name);
+    function->setLinkage(GlobalValue::InternalLinkage);
+    function->setComdat(nullptr);
+  }
+}
+
+/// A conversion between integers is exact or wraps whatever its rounding mode, and the translator cannot take one.
+void dropIntegerRounding(Function& builtin, StringRef name) {
+  if (!name.starts_with("convert_") || !name.drop_back().ends_with("_rt") ||
+      !builtin.getReturnType()->isIntOrIntVectorTy() || !builtin.getArg(0)->getType()->isIntOrIntVectorTy())
+    return;
+  const StringRef plain = name.drop_back(StringRef("_rte").size());
+  const std::string symbol = ("_Z" + Twine(plain.size()) + plain + builtin.getName().split(name).second).str();
+  FunctionCallee replacement =
+      builtin.getParent()->getOrInsertFunction(symbol, builtin.getFunctionType(), builtin.getAttributes());
+  cast<Function>(replacement.getCallee())->setCallingConv(builtin.getCallingConv());
+  builtin.replaceAllUsesWith(replacement.getCallee());
+  builtin.eraseFromParent();
+}
+
+/// The translator takes the operands of barriers and fences for constants. One that is not becomes the strongest.
+void strengthenVariableFences(Function& builtin, StringRef name) {
+  constexpr unsigned allMemory = 7;
+  constexpr unsigned allDevices = 3;
+  constexpr unsigned sequentiallyConsistent = 5;
+  const bool isBarrier = is_contained({"barrier", "work_group_barrier", "sub_group_barrier"}, name);
+  if (!isBarrier && !is_contained({"mem_fence", "read_mem_fence", "write_mem_fence", "atomic_work_item_fence"}, name))
+    return;
+  const std::array strongest{allMemory, isBarrier ? allDevices : sequentiallyConsistent, allDevices};
+  for (User* call : builtin.users())
+    for (auto [operand, value] : zip(cast<CallInst>(call)->args(), strongest))
+      if (!isa<ConstantInt>(operand)) operand.set(ConstantInt::get(operand->getType(), value));
+}
+
+void adaptBuiltin(Function& builtin) {
+  StringRef name = builtin.getName();
+  size_t length = 0;
+  if (!name.consume_front("_Z") || name.consumeInteger(10, length)) return;
+  strengthenVariableFences(builtin, name.take_front(length));
+  dropIntegerRounding(builtin, name.take_front(length));
+}
+
+/// Most of Clang's instructions move values in and out of variables. Unlike SROA, this makes no new types.
+void promoteVariables(Function& function) {
+  removeUnreachableBlocks(function);
+  SmallVector<AllocaInst*> variables;
+  for (Instruction& instruction : function.getEntryBlock())
+    if (auto* variable = dyn_cast<AllocaInst>(&instruction); variable != nullptr && isAllocaPromotable(variable))
+      variables.push_back(variable);
+  if (variables.empty()) return;
+  DominatorTree dominators(function);
+  PromoteMemToReg(variables, dominators);
+}
+
+/// The translator scales the byte offset of an address in an initialiser by the size of the variable it points into.
+Constant* withIntegerOffsets(Constant* constant, const DataLayout& layout) {
+  if (auto* element = dyn_cast<GEPOperator>(constant)) {
+    APInt offset(64, 0);
+    if (!element->accumulateConstantOffset(layout, offset)) return constant;
+    Constant* base = withIntegerOffsets(cast<Constant>(element->getPointerOperand()), layout);
+    Constant* step = ConstantInt::get(constant->getContext(), offset);
+    return ConstantExpr::getIntToPtr(ConstantExpr::getAdd(ConstantExpr::getPtrToInt(base, step->getType()), step),
+                                     constant->getType());
+  }
+  if (!isa<ConstantExpr, ConstantArray, ConstantStruct>(constant)) return constant;
+  SmallVector<Constant*> operands;
+  for (Value* operand : constant->operand_values())
+    operands.push_back(withIntegerOffsets(cast<Constant>(operand), layout));
+  if (auto* array = dyn_cast<ConstantArray>(constant)) return ConstantArray::get(array->getType(), operands);
+  if (auto* record = dyn_cast<ConstantStruct>(constant)) return ConstantStruct::get(record->getType(), operands);
+  return cast<ConstantExpr>(constant)->getWithOperands(operands);
+}
+
+}  // namespace
+
+void adaptForTranslator(Module& module, BuildGoal goal) {
+  keepInlineDefinitions(module);
+  if (goal == BuildGoal::Executable) removeUnreached(module);
+  renameOverloads(module, goal);
+  for (Function& function : module)
+    if (!function.isDeclaration()) promoteVariables(function);
+  for (Function& function : make_early_inc_range(module))
+    if (function.isDeclaration()) adaptBuiltin(function);
+  for (GlobalVariable& variable : module.globals())
+    if (variable.hasInitializer())
+      variable.setInitializer(withIntegerOffsets(variable.getInitializer(), module.getDataLayout()));
+}
+
+}  // namespace tuff

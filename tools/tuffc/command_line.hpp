@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "compiler/client/options.hpp"
+
+namespace tuff {
+
+enum class Emit : uint8_t { Binary, Spirv, Llvm };
+
+struct CommandLine {
+  std::vector<std::string> inputs;
+  std::string output;  ///< "-" for standard output.
+  Emit emit = Emit::Binary;
+  std::string kernel;  ///< Empty for all.
+  bool stopsAtObject = false;
+  CompileOptions options;
+};
+
+extern const char* const usage;
+
+/// Throws an Error that names what is wrong.
+CommandLine parseCommandLine(std::span<const std::string> words);
+
+}  // namespace tuff

@@ -1,0 +1,25 @@
+#include <llvm/Config/llvm-config.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "back_ends.hpp"
+#include "offline.hpp"
+#include "support/error.hpp"
+
+int main(int argumentCount, char** arguments) try {
+  const std::vector<std::string> words(arguments + 1, arguments + argumentCount);
+  const auto has = [&](std::string_view option) { return std::ranges::count(words, option) != 0; };
+  if (has("--help") || has("-h"))
+    std::fputs(tuff::usage, stdout);
+  else if (has("--version"))
+    std::puts("tuffc " TUFF_VERSION " (LLVM " LLVM_VERSION_STRING ")");
+  else if (has("--serve"))
+    tuff::serve(tuff::generatorFor);
+  else if (!tuff::compileOffline(tuff::parseCommandLine(words)))
+    return 1;
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "tuffc: error: %s\n", error.what());
+  return 1;
+}

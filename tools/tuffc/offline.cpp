@@ -1,0 +1,94 @@
+#include "offline.hpp"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+
+#include "compiler/client/container.hpp"
+#include "compiler/client/spirv_words.hpp"
+#include "compiler/program/build.hpp"
+#include "support/error.hpp"
+
+namespace tuff {
+namespace {
+
+std::string readInput(const std::string& path) {
+  const auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  if (!file) fail(CL_INVALID_VALUE, "cannot read {}: {}", path, file.getError().message());
+  return (*file)->getBuffer().str();
+}
+
+void writeOutput(const std::string& path, ByteView content) {
+  llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream& stream) {
+    stream << asText(content);
+    return llvm::Error::success();
+  });
+  if (error) fail(CL_INVALID_VALUE, "cannot write {}", llvm::toString(std::move(error)));
+}
+
+class OfflineCompiler {
+ public:
+  explicit OfflineCompiler(const CommandLine& command) : command_(command) {}
+
+  bool run() {
+    const bool isWhole = command_.inputs.size() == 1 && !command_.stopsAtObject;
+    LinkRequest link;
+    if (command_.stopsAtObject) link.type = CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT;
+    for (const std::string& path : command_.inputs) {
+      const BuildReply reply = compile(path, isWhole ? BuildGoal::Executable : BuildGoal::Object);
+      llvm::errs() << reply.log;
+      if (!reply.binary) return false;
+      llvm::append_range(link.units, reply.binary->units);
+    }
+    const BuildReply reply = builder_.build(link);
+    llvm::errs() << reply.log;
+    if (reply.binary) writeOutput(command_.output, emit(*reply.binary));
+    return reply.binary.has_value();
+  }
+
+ private:
+  BuildReply compile(const std::string& path, BuildGoal goal) {
+    std::string content = readInput(path);
+    const ByteView bytes = asBytes(content);
+    if (isContainer(bytes)) return {ProgramBinary{.units = unpackContainer(bytes).units}};
+    if (isSpirv(bytes))
+      return builder_.build(SpirvRequest{{copyOf(bytes), command_.options.settings}, fullLanguage(), goal});
+
+    SourceRequest request{
+        path == "-" ? "<stdin>" : path, std::move(content), {}, command_.options, fullLanguage(), goal};
+    if (const llvm::StringRef folder = llvm::sys::path::parent_path(path); !folder.empty())
+      request.options.clangArguments.insert(request.options.clangArguments.end(), {"-iquote", folder.str()});
+    return builder_.build(request, ".");
+  }
+
+  Bytes emit(const ProgramBinary& binary) {
+    if (command_.emit == Emit::Binary)
+      return packContainer({.type = static_cast<uint32_t>(binary.type), .units = binary.units});
+    if (command_.emit == Emit::Spirv) {
+      require(binary.units.size() == 1, CL_INVALID_VALUE, "--emit=spirv takes one source");
+      return binary.units[0].spirv;
+    }
+    require(!command_.stopsAtObject, CL_INVALID_VALUE, "an object has no code to show; leave out -c");
+    LinkedProgram& program = *builder_.program(binary.digest, binary.units);
+    if (!command_.kernel.empty()) return copyOf(asBytes(listing(program, command_.kernel)));
+    std::string text;
+    for (const KernelInfo& kernel : binary.reflection.kernels) text += listing(program, kernel.name);
+    return copyOf(asBytes(text));
+  }
+
+  static std::string listing(LinkedProgram& program, const std::string& kernel) {
+    std::string text;
+    llvm::raw_string_ostream(text) << *program.prepare(kernel, {}).module;
+    return text;
+  }
+
+  const CommandLine& command_;
+  Builder builder_;
+};
+
+}  // namespace
+
+bool compileOffline(const CommandLine& command) { return OfflineCompiler(command).run(); }
+
+}  // namespace tuff
