@@ -2,7 +2,7 @@
 
 set(bitcodeOptions
   --target=spir64 -x clcpp -cl-std=clc++2021 -cl-no-stdinc -emit-llvm -O2 "-I${PROJECT_SOURCE_DIR}"
-  -fno-ident -fomit-frame-pointer -fno-convergent-functions -fno-strict-aliasing
+  -fno-ident -fomit-frame-pointer -fno-strict-aliasing
   -Wall -Wextra -Werror=return-type -Wno-bitwise-instead-of-logical
   # The algorithms rely on each operation rounding as it is written.
   -ffp-contract=off -cl-fp32-correctly-rounded-divide-sqrt

@@ -27,6 +27,16 @@ bool isLibrarySymbol(llvm::StringRef symbol) {
   return symbol.starts_with("_ZN3ocl") || symbol.starts_with("_ZNU3AS43ocl");
 }
 
+/// Clang marks every declaration convergent, and none speculatable, which would pin each call to its place.
+void freePurePrimitives(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (!function.getName().starts_with("__tuff_") || !function.doesNotAccessMemory()) continue;
+    function.setNotConvergent();
+    function.setSpeculatable();
+    for (llvm::User* call : function.users()) llvm::cast<llvm::CallInst>(call)->setNotConvergent();
+  }
+}
+
 }  // namespace
 
 Library::Library(llvm::Module& module, const BuiltinTraits& traits) : module_(module), traits_(traits) {
@@ -77,6 +87,7 @@ void Library::link() {
     foldTraits();
     openUndefined();
   }
+  freePurePrimitives(module_);
 
   for (llvm::GlobalObject& object : module_.global_objects()) {
     if (object.isDeclaration() || programsOwn.contains(&object)) continue;

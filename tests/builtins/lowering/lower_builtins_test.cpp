@@ -79,6 +79,11 @@ TEST_CASE("traits are folded, and the side that is not taken is gone") {
   CHECK_THAT(TestModule(source).lower({.relaxedMath = true}), !ContainsSubstring("fcmp"));
 }
 
+TEST_CASE("the pure primitives that the library calls are free to move") {
+  const std::string text = TestModule(calling("i64", "BuiltInGlobalLinearId", "")).lower();
+  CHECK_THAT(text, ContainsSubstring("speculatable") && !ContainsSubstring("convergent nounwind willreturn"));
+}
+
 TEST_CASE("fma is the intrinsic only where the device fuses it") {
   const std::string source = calling("float", "ocl_fma", "float %a, float %b, float %c");
   CHECK_THAT(TestModule(source).lower(), ContainsSubstring("llvm.fma."));
