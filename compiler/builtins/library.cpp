@@ -17,6 +17,8 @@
 namespace tuff::builtins {
 namespace {
 
+constexpr const char* namespacePrefix = "_ZN3ocl";
+
 auto overloadsOf(std::string_view name) {
   return std::ranges::equal_range(embeddedFunctions(), name, {}, &EmbeddedFunction::name);
 }
@@ -24,7 +26,7 @@ auto overloadsOf(std::string_view name) {
 bool matches(const llvm::Type* a, const llvm::Type* b) { return a == b || (a->isPointerTy() && b->isPointerTy()); }
 
 bool isLibrarySymbol(llvm::StringRef symbol) {
-  return symbol.starts_with("_ZN3ocl") || symbol.starts_with("_ZNU3AS43ocl");
+  return symbol.starts_with(namespacePrefix) || symbol.starts_with("_ZNU3AS43ocl");
 }
 
 /// Clang marks every declaration convergent, and none speculatable, which would pin each call to its place.
@@ -85,7 +87,7 @@ void Library::link() {
       require(!linker.linkInModule(std::move(opened), llvm::Linker::LinkOnlyNeeded), CL_BUILD_PROGRAM_FAILURE,
               "the builtin library does not link");
     foldTraits();
-    openUndefined();
+    declareCallees();
   }
   freePurePrimitives(module_);
 
@@ -115,18 +117,16 @@ void Library::foldTraits() {
   for (llvm::Function* function : changed) llvm::removeUnreachableBlocks(*function);
 }
 
-/// Opens the files that define what one file of the library wants from another.
-void Library::openUndefined() {
-  for (llvm::Function& function : llvm::make_early_inc_range(module_)) {
-    if (!function.isDeclaration() || !isLibrarySymbol(function.getName())) continue;
-    if (function.use_empty()) {
-      function.eraseFromParent();
-      continue;
-    }
-    const std::string_view symbol = function.getName();
-    const auto found = std::ranges::find(embeddedFunctions(), symbol, &EmbeddedFunction::symbol);
-    require(found != embeddedFunctions().end(), CL_BUILD_PROGRAM_FAILURE, "the builtin library lacks {}", symbol);
-    open(*found->module);
+/// One file of the library calls another through a plain declaration, which is resolved as a builtin is.
+void Library::declareCallees() {
+  for (llvm::Function& function : module_) {
+    llvm::StringRef symbol = function.getName();
+    size_t length = 0;
+    if (!function.isDeclaration() || function.use_empty()) continue;
+    if (!symbol.consume_front(namespacePrefix) || symbol.consumeInteger(10, length)) continue;
+    llvm::Function* callee = declare(symbol.take_front(length), *function.getFunctionType());
+    require(callee != nullptr, CL_BUILD_PROGRAM_FAILURE, "the builtin library lacks {}", function.getName().str());
+    if (callee != &function) function.replaceAllUsesWith(callee);
   }
 }
 

@@ -37,7 +37,7 @@ class Library {
  private:
   llvm::Module& open(const EmbeddedModule& source);
   void foldTraits();
-  void openUndefined();
+  void declareCallees();
 
   llvm::Module& module_;
   BuiltinTraits traits_;

@@ -73,6 +73,11 @@ TEST_CASE("only the scalar overload that is called is linked") {
   CHECK_THAT(text, !ContainsSubstring("double") && !ContainsSubstring("degrees") && !ContainsSubstring("__spirv"));
 }
 
+TEST_CASE("one file of the library can call another") {
+  const std::string text = TestModule(calling("float", "ocl_native_exp", "float %a")).lower();
+  CHECK_THAT(text, !ContainsSubstring("call spir_func float @_ZN3ocl3expEf") && ContainsSubstring("3expEf(float %0) "));
+}
+
 TEST_CASE("traits are folded, and the side that is not taken is gone") {
   const std::string source = calling("float", "ocl_length", "<2 x float> %a");
   CHECK_THAT(TestModule(source).lower(), ContainsSubstring("fcmp") && !ContainsSubstring("__tuff"));
