@@ -41,7 +41,9 @@ inline T reducedExpm1(T x) {
 template <class T>
 inline Split<T> unscaledExp(Pair<T> x) {
   const Ln2Multiple<T> reduced = reduceByLn2(x.high);
-  return {reducedExp(reduced.remainder + x.low), reduced.exponent};
+  const T remainder = reduced.remainder + x.low;
+  // The longer polynomial for float lets a power that is a whole number come out as one.
+  return {sizeof(T) == 4 ? 1 + reducedExpm1(remainder) : reducedExp(remainder), reduced.exponent};
 }
 
 template <class T>

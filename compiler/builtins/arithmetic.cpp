@@ -1,5 +1,8 @@
 // Builtins that are a few of LLVM's operations, and so can stay vectors.
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/PatternMatch.h>
+
+#include <cmath>
 
 #include "compiler/builtins/builtin_call.hpp"
 
@@ -51,6 +54,18 @@ Value* squareRoot(BuiltinCall& call) {
 Value* approximateSquareRoot(BuiltinCall& call) {
   call.getFastMathFlags().setApproxFunc();
   return squareRoot(call);
+}
+
+/// A literal exponent such as 2 or -1.5 takes a few products. Each adds its rounding, which sets the range.
+Value* power(BuiltinCall& call) {
+  using namespace llvm::PatternMatch;
+  const llvm::APFloat* real = nullptr;
+  const llvm::APInt* integer = nullptr;
+  double halves = 0;
+  if (match(call.argument(1), m_APFloat(real))) halves = 2 * real->convertToDouble();
+  if (match(call.argument(1), m_APInt(integer))) halves = 2 * integer->signedRoundToDouble();
+  if (halves == 0 || halves < -8 || halves > 16 || halves != std::trunc(halves)) return call.forwardToLibrary();
+  return call.callLibrary("powerByProducts", call.type(), {call.argument(0), call.getInt32(static_cast<int>(halves))});
 }
 
 Value* multiply(BuiltinCall& call) { return call.CreateMul(call.argument(0), call.argument(1)); }
@@ -187,6 +202,8 @@ Value* shuffle(BuiltinCall& call) {
 constexpr Lowering lowerings[] = {
     {"mad", same<intrinsic::fmuladd>},
     {"fma", fusedMultiplyAdd},
+    {"pow", power},
+    {"pown", power},
     {"fabs", same<intrinsic::fabs>},
     {"copysign", same<intrinsic::copysign>},
     {"floor", same<intrinsic::floor>},

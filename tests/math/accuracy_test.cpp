@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "conformance/accuracy/judge.hpp"
@@ -46,6 +47,19 @@ TEST_CASE("angles that lie closest to a multiple of pi / 2 lose no accuracy") {
         {{0x1.6ac5b262ca1ffp849}, {0x1.6ac5b262ca1ffp850}, {0x1.6c6cbc45dc8dep5}, {0x1.b951f1572eba5p23}},
         doubleFormat);
     if (supports(device, doubleFormat)) checkBound(device, *findFunction(name), doubles, doubleFormat);
+  }
+}
+
+TEST_CASE("a power with a literal exponent keeps the bound and the special cases of any other") {
+  const TestDevice device = GENERATE(everyDevice());
+  for (const double exponent : {-4.0, -1.5, -1.0, -0.5, 0.5, 1.0, 2.0, 3.0, 7.5, 8.0}) {
+    std::vector<Sample> samples = randomSamples(2000, floatFormat, 1);
+    std::ranges::copy(edgeSamples(Signature::X, floatFormat), std::back_inserter(samples));
+    for (Sample& sample : samples) sample.y = exponent;
+    const std::string call = exponent == 3 ? "pown((float2)x, 3).y" : "pow(x, " + std::to_string(exponent) + "f)";
+    Function function = *findFunction("pow");
+    function.expression = call.c_str();
+    checkBound(device, function, {samples, floatFormat}, floatFormat);
   }
 }
 
