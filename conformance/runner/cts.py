@@ -1,0 +1,66 @@
+"""The Khronos CTS, which the user has built."""
+
+import json
+import subprocess
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+
+from .suite import FOLDER, Attempt, Suite, Unavailable
+
+
+@dataclass
+class CtsSuite(Suite):
+    """An entry of suites.toml, which explains the fields."""
+
+    name: str
+    build: Path | None
+    program: str
+    arguments: Sequence[str] = ()
+    shorter: Sequence[str] = ()
+    wimpy: bool = False
+    quick: Sequence[str] = ("*",)
+    smoke: int = 0
+
+    @cached_property
+    def path(self) -> Path:
+        if self.build is None:
+            raise Unavailable("name the folder of a built CTS with --cts or TUFF_CTS")
+        path = self.build.resolve() / "test_conformance" / self.program
+        if not path.exists():
+            raise Unavailable(f"{path} has not been built")
+        return path
+
+    def tests(self, level: str) -> list[str]:
+        listing = subprocess.check_output([self.path, "--list"], cwd=self.path.parent, text=True)
+        tests = [line.strip() for line in listing.splitlines() if line.startswith("\t")]
+        if level != "full":
+            tests = [test for test in tests if any(fnmatchcase(test, pattern) for pattern in self.quick)]
+        if level == "smoke":
+            return tests[:: self.smoke] if self.smoke else []
+        return tests
+
+    def run(self, test: str, attempt: Attempt) -> str:
+        report = attempt.log.with_suffix(".json")
+        report.unlink(missing_ok=True)
+        command: list[str | Path] = [self.path, test, *self.arguments]
+        variables = {"CL_CONFORMANCE_RESULTS_FILENAME": str(report)}
+        if attempt.level != "full":
+            command += self.shorter
+            variables["CL_WIMPY_MODE"] = "1"
+        status = attempt.execute(command, self.path.parent, **variables)
+        if status < 0:
+            return "crash"
+        if status != 0 or not report.exists():
+            return "fail"
+        verdicts = set(json.loads(report.read_text())["results"].values())
+        report.unlink()
+        return "fail" if "fail" in verdicts else "pass" if "pass" in verdicts else "skip"
+
+
+def cts_suites(build: Path | None) -> list[Suite]:
+    entries = tomllib.loads((FOLDER / "suites.toml").read_text())
+    return [CtsSuite(name, build, **fields) for name, fields in entries.items()]
