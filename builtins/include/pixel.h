@@ -3,12 +3,6 @@
 
 #include "builtins/include/image_descriptor.h"
 
-#ifdef __OPENCL_CPP_VERSION__
-namespace ocl {
-float native_powr(float x, float y);
-}
-#endif
-
 namespace tuff {
 
 /// A colour as red, green, blue and alpha; or a pixel's channels in their order in memory; or its 32-bit words.
@@ -29,33 +23,21 @@ constexpr bool isSrgb(PixelFormat format) { return format.order == OrderSRGBA ||
 
 constexpr bool isSignedInteger(PixelFormat format) { return format.type >= TypeSigned8 && format.type <= TypeSigned32; }
 
+/// Tests one bit, so that kernels need no branch. The orders differ in their low five bits, and so do the types.
+template <unsigned... Values>
+constexpr bool isAmong(unsigned value) {
+  return (((1U << Values % 32) | ...) >> value % 32 & 1) != 0;
+}
+
 /// The size of a channel, or of a whole packed pixel.
 constexpr unsigned channelBytes(PixelFormat format) {
-  switch (format.type) {
-    case TypeSnorm8:
-    case TypeUnorm8:
-    case TypeSigned8:
-    case TypeUnsigned8:   return 1;
-    case TypeUnorm101010:
-    case TypeSigned32:
-    case TypeUnsigned32:
-    case TypeFloat:       return 4;
-    default:              return 2;
-  }
+  return 2 - isAmong<TypeSnorm8, TypeUnorm8, TypeSigned8, TypeUnsigned8>(format.type) +
+         2 * isAmong<TypeUnorm101010, TypeSigned32, TypeUnsigned32, TypeFloat>(format.type);
 }
 
 constexpr unsigned pixelBytes(PixelFormat format) {
-  switch (format.order) {
-    case OrderRG:
-    case OrderRA:    return 2 * channelBytes(format);
-    case OrderRGBA:
-    case OrderBGRA:
-    case OrderARGB:
-    case OrderABGR:
-    case OrderSRGBA:
-    case OrderSBGRA: return 4 * channelBytes(format);
-    default:         return channelBytes(format);
-  }
+  const bool hasFour = isAmong<OrderRGBA, OrderBGRA, OrderARGB, OrderABGR, OrderSRGBA, OrderSBGRA>(format.order);
+  return channelBytes(format) << (isAmong<OrderRG, OrderRA>(format.order) + 2 * hasFour);
 }
 
 /// Whether the specification allows the format, and the library can read and write it.
@@ -85,16 +67,17 @@ constexpr bool isSupported(PixelFormat format) {
 
 namespace pixel {
 
-inline float power(float x, float y) {
-#ifdef __OPENCL_CPP_VERSION__
-  return ocl::native_powr(x, y);
-#else
-  return __builtin_powf(x, y);
-#endif
+/// The coefficients come highest first.
+template <class... Coefficients>
+float polynomial(float x, float sum, Coefficients... rest) {
+  return ((sum = sum * x + rest), ...);
 }
 
+/// Within 2^-14, as fitted by srgb.sollya. A general power would double the code of an image write.
 inline float linearToSrgb(float value) {
-  return value > 0.0031308F ? 1.055F * power(value < 1 ? value : 1, 1 / 2.4F) - 0.055F : 12.92F * value;
+  const float curve = polynomial(__builtin_sqrtf(__builtin_sqrtf(value < 1 ? value : 1)), 0x1.4da602p-4F,
+                                 -0x1.57e548p-2F, 0x1.1f7c94p0F, 0x1.916f48p-3F, -0x1.089472p-4F);
+  return value > 0.0031308F ? curve : 12.92F * value;
 }
 
 template <class T>

@@ -46,8 +46,12 @@ inline int4 unpack(PixelFormat format, uint4 words, bool isSigned) {
 
 inline float4 toFloat(int4 values) { return __builtin_convertvector(values, float4); }
 
+/// Within a relative error of 2^-14, as fitted by srgb.sollya.
 inline float srgbToLinear(float value) {
-  return value > 0.04045F ? power((value + 0.055F) / (1 + 0.055F), 2.4F) : value * (1 / 12.92F);
+  const float curve = polynomial(value, 0x1.3a4c2ap-3F, -0x1.26d0c6p-1F, 0x1.d9ba1p-1F, -0x1.cf336ep-1F, 0x1.c4c714p-1F,
+                                 0x1.ec8a78p-2F, 0x1.240ae6p-5F, 0x1.bb5db2p-11F);
+  const float belowOne = value > 0.04045F ? curve : value * (1 / 12.92F);
+  return value < 1 ? belowOne : 1;
 }
 
 inline float4 decodePacked(PixelFormat format, uint word) {
