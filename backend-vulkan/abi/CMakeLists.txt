@@ -1,0 +1,1 @@
+tuff_library(tuff_vulkan_abi USES tuff_support)

@@ -1,0 +1,39 @@
+// What the driver asks of the code generator.
+#pragma once
+
+#include <cstdint>
+
+namespace tuff::vulkan {
+
+/// What a device promises for one floating-point type, when a shader asks for it.
+struct FloatControls {
+  bool preservesSpecialValues = false;  ///< Signed zeros, infinities and NaNs.
+  bool preservesDenormals = false;
+  bool roundsToNearest = false;
+};
+
+/// The device to generate code for.
+struct Target {
+  FloatControls halfControls;
+  FloatControls singleControls;
+  FloatControls doubleControls;
+  bool hasDouble = false;
+  bool fusedMultiplyAdd = false;
+  bool exactDivision = false;  ///< Division and square root of floats are correctly rounded.
+  uint32_t pushConstantSize = 128;
+  uint32_t maxPrivateArraySize = 0;  ///< In bytes. Larger arrays go to scratch memory.
+};
+
+/// A range is narrow if no global id or size reaches this, so that 32-bit arithmetic serves.
+constexpr uint64_t narrowRangeLimit = uint64_t{1} << 31;
+
+constexpr uint32_t maxWorkGroupSize = 1024;
+constexpr uint32_t maxPushConstantSize = 256;
+
+struct Variant {
+  Target target;
+  bool hasNarrowRange = false;
+  bool hasDistinctArguments = false;  ///< No two pointer arguments overlap.
+};
+
+}  // namespace tuff::vulkan

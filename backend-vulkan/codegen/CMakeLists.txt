@@ -1,0 +1,1 @@
+tuff_library(tuff_vulkan_codegen USES tuff_vulkan_abi tuff_compiler_passes spirv_tools)

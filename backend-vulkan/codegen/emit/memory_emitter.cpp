@@ -1,0 +1,168 @@
+#include "backend-vulkan/codegen/emit/memory_emitter.hpp"
+
+#include "compiler/passes/prepared_kernel.hpp"
+
+namespace tuff::vulkan {
+
+using namespace llvm;
+using spv::Op;
+using spv::StorageClass;
+
+namespace {
+
+/// A device has one queue, so this is as wide as the device's scope and needs no further feature.
+constexpr spv::Scope deviceScope = spv::Scope::QueueFamily;
+
+StorageClass storageOf(unsigned addressSpace) {
+  if (addressSpace == address_space::Private) return StorageClass::Function;
+  return addressSpace == address_space::Local ? StorageClass::Workgroup : StorageClass::PhysicalStorageBuffer;
+}
+
+AtomicOrdering orderingOf(const Instruction& instruction) {
+  if (const auto* load = dyn_cast<LoadInst>(&instruction)) return load->getOrdering();
+  if (const auto* store = dyn_cast<StoreInst>(&instruction)) return store->getOrdering();
+  if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction)) return update->getOrdering();
+  if (const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) return exchange->getMergedOrdering();
+  if (const auto* fence = dyn_cast<FenceInst>(&instruction)) return fence->getOrdering();
+  return AtomicOrdering::NotAtomic;
+}
+
+spv::Scope scopeOf(const Instruction& atomic) {
+  const SyncScope::ID scope = *getAtomicSyncScopeID(&atomic);
+  const bool isNarrow =
+      scope == SyncScope::SingleThread || scope == atomic.getContext().getOrInsertSyncScopeID("workgroup");
+  return isNarrow ? spv::Scope::Workgroup : deviceScope;
+}
+
+Op operationFor(const AtomicRMWInst& update) {
+  switch (update.getOperation()) {
+    case AtomicRMWInst::Xchg: return Op::OpAtomicExchange;
+    case AtomicRMWInst::Add:  return Op::OpAtomicIAdd;
+    case AtomicRMWInst::Sub:  return Op::OpAtomicISub;
+    case AtomicRMWInst::And:  return Op::OpAtomicAnd;
+    case AtomicRMWInst::Or:   return Op::OpAtomicOr;
+    case AtomicRMWInst::Xor:  return Op::OpAtomicXor;
+    case AtomicRMWInst::Max:  return Op::OpAtomicSMax;
+    case AtomicRMWInst::Min:  return Op::OpAtomicSMin;
+    case AtomicRMWInst::UMax: return Op::OpAtomicUMax;
+    case AtomicRMWInst::UMin: return Op::OpAtomicUMin;
+    default:                  unsupported(update);
+  }
+}
+
+}  // namespace
+
+MemoryEmitter::MemoryEmitter(const Function& function, std::span<const Array> arrays, SpirvWriter& writer,
+                             ValueTable& values)
+    : writer_(writer),
+      values_(values),
+      synchronizes_(any_of(instructions(function), [](const Instruction& instruction) {
+        return isBarrier(instruction) || isStrongerThanMonotonic(orderingOf(instruction));
+      })) {
+  for (const Array& array : arrays) arrays_.push_back(declare(array));
+}
+
+Id MemoryEmitter::declare(const Array& array) {
+  Id element = values_.integerType(8 * array.unit);
+  if (array.lanes > 1) element = writer_.type(Op::OpTypeVector, {element, array.lanes});
+  const uint64_t elementSize = array.unit * array.lanes;
+  Id length = values_.integer(std::max<uint64_t>(divideCeil(array.size, elementSize), 1));
+  if (array.extraSizeId) {
+    const auto fold = [&](Op operation, Id left, uint64_t right) {
+      return writer_.constant(Op::OpSpecConstantOp, values_.integerType(32), {operation, left, values_.integer(right)});
+    };
+    length =
+        fold(Op::OpUDiv, fold(Op::OpIAdd, values_.specialization(*array.extraSizeId), array.size + elementSize - 1),
+             elementSize);
+  }
+  return writer_.variable(storageOf(array.addressSpace), writer_.type(Op::OpTypeArray, {element, length}));
+}
+
+MemoryEmitter::Place MemoryEmitter::placeOf(Instruction& access) {
+  const Value* pointer = *pointerUseOf(access);
+  const StorageClass storage = storageOf(pointer->getType()->getPointerAddressSpace());
+  const Type* type = accessedType(access);
+  const Id pointerType = writer_.pointerType(storage, values_.typeOf(type));
+  if (storage == StorageClass::PhysicalStorageBuffer) {
+    if (type->getScalarSizeInBits() == 8) writer_.require(spv::Capability::StorageBuffer8BitAccess);
+    if (type->getScalarSizeInBits() == 16) writer_.require(spv::Capability::StorageBuffer16BitAccess);
+    return {writer_.compute(Op::OpConvertUToPtr, pointerType, {values_.idOf(pointer)}), storage};
+  }
+  if (operationOf(pointer) != Operation::Element) unsupported(access);
+  SmallVector<Word> path{arrays_[constantOperand(pointer, 0)]};
+  for (const Value* index : drop_begin(cast<CallInst>(pointer)->args())) path.push_back(values_.idOf(index));
+  return {writer_.compute(Op::OpAccessChain, pointerType, path), storage};
+}
+
+/// An access takes part in synchronisation only if it says so. A volatile one reaches the memory that all share.
+SmallVector<Word> MemoryEmitter::accessOperands(const Instruction& access, StorageClass storage) {
+  using Mask = spv::MemoryAccessMask;
+  if (storage == StorageClass::Function) return {};
+  Mask mask = Mask::MaskNone;
+  SmallVector<Word> operands{mask};
+  if (storage == StorageClass::PhysicalStorageBuffer) {
+    mask = mask | Mask::Aligned;
+    operands.push_back(std::min(alignmentOf(access).value(), widestAccess));
+  }
+  if (access.isVolatile()) {
+    mask = mask | Mask::Volatile | Mask::NonPrivatePointer |
+           (isa<LoadInst>(access) ? Mask::MakePointerVisible : Mask::MakePointerAvailable);
+    operands.push_back(scope(storage == StorageClass::Workgroup ? spv::Scope::Workgroup : deviceScope));
+  } else if (synchronizes_) {
+    mask = mask | Mask::NonPrivatePointer;
+  }
+  operands[0] = mask;
+  return operands;
+}
+
+Id MemoryEmitter::access(Instruction& access) {
+  const Place place = placeOf(access);
+  if (access.isAtomic()) return atomic(access, place);
+  SmallVector<Word> operands{place.pointer};
+  if (isa<StoreInst>(access)) operands.push_back(values_.idOf(access.getOperand(0)));
+  operands.append(accessOperands(access, place.storage));
+  if (isa<LoadInst>(access)) return writer_.compute(Op::OpLoad, values_.typeOf(access.getType()), operands);
+  writer_.execute(Op::OpStore, operands);
+  return 0;
+}
+
+Id MemoryEmitter::semantics(AtomicOrdering ordering, bool mayAcquire, bool mayRelease) {
+  using Mask = spv::MemorySemanticsMask;
+  const bool acquires = mayAcquire && isAcquireOrStronger(ordering);
+  const bool releases = mayRelease && isReleaseOrStronger(ordering);
+  if (!acquires && !releases) return values_.integer(0);
+  Mask mask = Mask::UniformMemory | Mask::WorkgroupMemory;
+  mask = mask | (acquires && releases ? Mask::AcquireRelease : acquires ? Mask::Acquire : Mask::Release);
+  if (acquires) mask = mask | Mask::MakeVisible;
+  if (releases) mask = mask | Mask::MakeAvailable;
+  return values_.integer(uint32_t(mask));
+}
+
+Id MemoryEmitter::atomic(const Instruction& access, Place place) {
+  if (accessedType(access)->isIntegerTy(64)) writer_.require(spv::Capability::Int64Atomics);
+  const Id type = values_.typeOf(accessedType(access));
+  const Id reach = scope(place.storage == StorageClass::Workgroup ? spv::Scope::Workgroup : scopeOf(access));
+  const Id order = semantics(orderingOf(access), !isa<StoreInst>(access), !isa<LoadInst>(access));
+  const auto operand = [&](unsigned index) { return values_.idOf(access.getOperand(index)); };
+  if (isa<LoadInst>(access)) return writer_.compute(Op::OpAtomicLoad, type, {place.pointer, reach, order});
+  if (const auto* update = dyn_cast<AtomicRMWInst>(&access))
+    return writer_.compute(operationFor(*update), type, {place.pointer, reach, order, operand(1)});
+  if (const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&access)) {
+    const Id orderIfUnequal = semantics(exchange->getFailureOrdering(), true, false);
+    return writer_.compute(Op::OpAtomicCompareExchange, type,
+                           {place.pointer, reach, order, orderIfUnequal, operand(2), operand(1)});
+  }
+  writer_.execute(Op::OpAtomicStore, {place.pointer, reach, order, operand(0)});
+  return 0;
+}
+
+void MemoryEmitter::fence(const FenceInst& fence) {
+  writer_.execute(Op::OpMemoryBarrier, {scope(scopeOf(fence)), semantics(fence.getOrdering(), true, true)});
+}
+
+void MemoryEmitter::barrier() {
+  const Id workGroup = scope(spv::Scope::Workgroup);
+  writer_.execute(Op::OpControlBarrier, {workGroup, workGroup, semantics(AtomicOrdering::AcquireRelease, true, true)});
+}
+
+}  // namespace tuff::vulkan

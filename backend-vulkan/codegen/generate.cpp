@@ -1,0 +1,55 @@
+// The pipeline from a prepared kernel to Vulkan SPIR-V.
+#include "backend-vulkan/codegen/generate.hpp"
+
+#include <llvm/IR/Module.h>
+
+#include <cstdlib>
+
+#include "backend-vulkan/abi/shader.hpp"
+#include "backend-vulkan/abi/variant.hpp"
+#include "backend-vulkan/codegen/emit/emit_spirv.hpp"
+#include "backend-vulkan/codegen/emit/validate.hpp"
+#include "backend-vulkan/codegen/passes.hpp"
+#include "support/serialize.hpp"
+
+namespace tuff::vulkan {
+
+BuiltinTraits builtinTraits(ByteView variant) {
+  const Target target = deserialize<Variant>(variant).target;
+  return {.fusedMultiplyAdd = target.fusedMultiplyAdd, .doublePrecision = target.hasDouble};
+}
+
+Bytes generate(PreparedKernel kernel, ByteView serializedVariant) {
+  const auto variant = deserialize<Variant>(serializedVariant);
+  llvm::Function& function = *kernel.function;
+  Shader shader;
+
+  lowerWorkItemQueries(function, kernel.info, variant);  // First, so that LLVM knows how small the ids are.
+  describeMemory(function, kernel.info, variant);
+  optimize(function);  // While the arguments still carry their attributes.
+  lowerArguments(function, kernel.info);
+  expandMemoryIntrinsics(function);  // After the optimiser, which understands them whole.
+  cleanUp(function);                 // The last use of InstCombine, which would undo what follows.
+
+  packConstants(function, shader);
+  resolveGenericAccesses(function);
+  lowerAtomics(function);   // Needs to know which memory is private.
+  splitAccesses(function);  // Arrays take their element type from the pieces.
+  const ArrayLayout arrays = lowerArrays(function, kernel.info, variant.target);
+  shader.scratchSize = arrays.scratchSize;
+
+  boundDivision(function, variant.target);
+  expandIntrinsics(function);  // Before the next two, since expansions have the types of their intrinsics.
+  scalarize(function);
+  simplifyControlFlow(function);  // Removes switches, which may have any integer type.
+  legalizeIntegers(function);
+  removeRedundancy(function);
+
+  placeInputs(function, variant.target, shader);  // Late, so that only inputs in use take room.
+  const Constructs constructs = structurize(function);
+  shader.spirv = emitSpirv(function, constructs, arrays.arrays, shader.pushed, variant.target);
+  if (std::getenv("TUFF_VULKAN_VALIDATE")) validate(shader.spirv);
+  return serialize(shader);
+}
+
+}  // namespace tuff::vulkan

@@ -1,0 +1,80 @@
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+#include "backend-vulkan/codegen/passes.hpp"
+#include "compiler/passes/prepared_kernel.hpp"
+
+namespace tuff::vulkan {
+
+using namespace llvm;
+
+namespace {
+
+void makePlain(Instruction& access) {
+  if (auto* update = dyn_cast<AtomicRMWInst>(&access))
+    lowerAtomicRMWInst(update);
+  else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&access))
+    lowerAtomicCmpXchgInst(exchange);
+  else if (auto* load = dyn_cast<LoadInst>(&access))
+    load->setAtomic(AtomicOrdering::NotAtomic);
+  else
+    cast<StoreInst>(access).setAtomic(AtomicOrdering::NotAtomic);
+}
+
+bool hasInstruction(AtomicRMWInst::BinOp operation) {
+  return !AtomicRMWInst::isFPOperation(operation) &&
+         !is_contained({AtomicRMWInst::Nand, AtomicRMWInst::UIncWrap, AtomicRMWInst::UDecWrap}, operation);
+}
+
+void expandToLoop(AtomicRMWInst& update, Type* integer) {
+  IRBuilder<> builder(&update);
+  const auto pointer = [&] { return update.getPointerOperand(); };
+  Value* old =
+      updateAtomically(builder, pointer, integer, update.getOrdering(), update.getSyncScopeID(), [&](Value* bits) {
+        Value* value = builder.CreateBitCast(bits, update.getType());
+        return builder.CreateBitCast(buildAtomicRMWValue(update.getOperation(), builder, value, update.getValOperand()),
+                                     integer);
+      });
+  replace(update, builder.CreateBitCast(old, update.getType()));
+}
+
+/// For accesses that only move or compare bits.
+void castToInteger(Instruction& access, Type* integer) {
+  Type* type = accessedType(access);
+  IRBuilder<> builder(&access);
+  Instruction* copy = access.clone();
+  for (Use& operand : copy->operands())
+    if (&operand != pointerUseOf(*copy)) operand.set(builder.CreateBitOrPointerCast(operand, integer));
+  builder.Insert(copy);
+  Value* result = nullptr;
+  if (isa<AtomicCmpXchgInst>(access)) {
+    copy->mutateType(StructType::get(integer, builder.getInt1Ty()));
+    Value* old = builder.CreateBitOrPointerCast(builder.CreateExtractValue(copy, 0), type);
+    result = makePair(builder, access.getType(), old, builder.CreateExtractValue(copy, 1));
+  } else if (!isa<StoreInst>(access)) {
+    copy->mutateType(integer);
+    result = builder.CreateBitOrPointerCast(copy, type);
+  }
+  replace(access, result);
+}
+
+}  // namespace
+
+void lowerAtomics(Function& function) {
+  for (Instruction* access : instructionsOf(function)) {
+    const Use* pointer = pointerUseOf(*access);
+    if (!pointer || !access->isAtomic()) continue;
+    Type* type = accessedType(*access);
+    Type* integer = Type::getIntNTy(function.getContext(), function.getDataLayout().getTypeSizeInBits(type));
+    auto* update = dyn_cast<AtomicRMWInst>(access);
+    if (pointer->get()->getType()->getPointerAddressSpace() == address_space::Private)
+      makePlain(*access);
+    else if (integer->getIntegerBitWidth() < 32)
+      unsupported(*access);
+    else if (update && !hasInstruction(update->getOperation()))
+      expandToLoop(*update, integer);
+    else if (type != integer)
+      castToInteger(*access, integer);
+  }
+}
+
+}  // namespace tuff::vulkan
