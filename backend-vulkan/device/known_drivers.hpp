@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <cstdint>
+#include <string_view>
+
+namespace tuff::vulkan {
+
+/// What Vulkan has no query for. The defaults assume only what its specification promises.
+struct DriverFacts {
+  const char* fault = nullptr;  ///< Why the driver must not be used.
+  bool fusedMultiplyAdd = false;
+  bool exactDivision = false;  ///< Of floats, and their square root too.
+  bool exactDoubles = false;   ///< Correctly rounded, with denormals. Vulkan promises only the precision of floats.
+  bool keepsHalfDenormals = false;
+  uint32_t maxPrivateArraySize = 32 << 10;
+};
+
+/// `info` is the driver's description of itself, which holds its version.
+DriverFacts factsAbout(VkDriverId driver, std::string_view info);
+
+}  // namespace tuff::vulkan

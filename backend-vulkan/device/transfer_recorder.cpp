@@ -1,0 +1,175 @@
+#include "backend-vulkan/device/transfer_recorder.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace tuff::vulkan {
+namespace {
+
+/// Bounds the memory that one command takes, however many rows a copy has.
+constexpr size_t maxRegions = 1 << 16;
+constexpr uint64_t maxSeedSize = 16 << 10;
+
+VkBuffer bufferOf(const Location& location) { return static_cast<Buffer*>(location.allocation)->handle(); }
+
+/// Null if the host cannot reach it.
+std::byte* bytesAt(const Location& location, uint64_t offset) {
+  if (!location.allocation) return reinterpret_cast<std::byte*>(offset);
+  return location.allocation->hostPointer() ? location.allocation->hostPointer() + offset : nullptr;
+}
+
+uint64_t offsetOf(const Location& location, uint64_t row, uint64_t slice) {
+  return location.offset + row * location.rowPitch + slice * location.slicePitch;
+}
+
+uint64_t endOf(const Location& location, const Size3& extent) {
+  return offsetOf(location, extent[1] - 1, extent[2] - 1) + extent[0];
+}
+
+/// Makes one row of rows, and then slices, that follow each other without a gap on both sides.
+Size3 joinRows(const Location& source, const Location& target, Size3 extent) {
+  const auto join = [&](uint64_t& count, uint64_t Location::* pitch) {
+    if (source.*pitch == extent[0] && target.*pitch == extent[0]) extent[0] *= std::exchange(count, 1);
+    return count == 1;
+  };
+  if (join(extent[1], &Location::rowPitch)) join(extent[2], &Location::slicePitch);
+  return extent;
+}
+
+template <class Visit>
+void forEachRow(const Copy& copy, Visit visit) {
+  const Size3 extent = joinRows(copy.source, copy.target, copy.extent);
+  for (uint64_t slice = 0; slice < extent[2]; ++slice)
+    for (uint64_t row = 0; row < extent[1]; ++row)
+      visit(VkBufferCopy{offsetOf(copy.source, row, slice), offsetOf(copy.target, row, slice), extent[0]});
+}
+
+/// Gathers regions into few commands.
+class RegionList {
+ public:
+  RegionList(const DeviceFunctions& vk, BatchRing& ring) : vk_(vk), ring_(ring) {}
+
+  void add(VkBuffer source, VkBuffer target, const VkBufferCopy& region) {
+    source_ = source;
+    target_ = target;
+    regions_.push_back(region);
+    if (regions_.size() == maxRegions) submit();
+  }
+
+  void record() {
+    if (regions_.empty()) return;
+    vk_.CmdCopyBuffer(ring_.current().after(Stage::Transfer), source_, target_, regions_.size(), regions_.data());
+    regions_.clear();
+  }
+
+  void submit() {
+    record();
+    ring_.submit();
+  }
+
+ private:
+  const DeviceFunctions& vk_;
+  BatchRing& ring_;
+  VkBuffer source_ = VK_NULL_HANDLE;
+  VkBuffer target_ = VK_NULL_HANDLE;
+  std::vector<VkBufferCopy> regions_;
+};
+
+void repeatPattern(std::byte* target, uint64_t size, const Fill& fill) {
+  for (uint64_t index = 0; index < size; ++index) target[index] = fill.pattern[index & (fill.patternSize - 1)];
+}
+
+}  // namespace
+
+bool TransferRecorder::runsOnHost(const Copy& copy) {
+  return !(copy.source.allocation && copy.target.allocation) && bytesAt(copy.source, copy.source.offset) &&
+         bytesAt(copy.target, copy.target.offset);
+}
+
+void TransferRecorder::record(const Copy& copy) {
+  if (runsOnHost(copy))
+    copyOnHost(copy);
+  else if (copy.source.allocation && copy.target.allocation)
+    copyOnDevice(copy);
+  else
+    copyThroughStaging(copy);
+}
+
+void TransferRecorder::copyOnHost(const Copy& copy) {
+  if (ring_.current().hasCommands() || !ring_.isIdle()) ring_.drain();
+  forEachRow(copy, [&](const VkBufferCopy& row) {
+    std::memmove(bytesAt(copy.target, row.dstOffset), bytesAt(copy.source, row.srcOffset), row.size);
+  });
+}
+
+void TransferRecorder::copyOnDevice(const Copy& copy) {
+  RegionList regions(vk_, ring_);
+  forEachRow(copy, [&](const VkBufferCopy& row) { regions.add(bufferOf(copy.source), bufferOf(copy.target), row); });
+  regions.record();
+}
+
+void TransferRecorder::copyThroughStaging(const Copy& copy) {
+  const bool isUpload = copy.target.allocation != nullptr;
+  const Location& host = isUpload ? copy.source : copy.target;
+  const uint64_t end = endOf(host, copy.extent);
+  while (!downloads_.empty() && ring_.isRetired(downloads_.front().batch)) downloads_.pop_front();
+  const auto overlaps = [&](const Download& download) { return download.begin < end && host.offset < download.end; };
+  if (isUpload && std::ranges::any_of(downloads_, overlaps)) ring_.drain();
+
+  RegionList regions(vk_, ring_);
+  forEachRow(copy, [&](const VkBufferCopy& row) {
+    for (uint64_t done = 0; done < row.size;) {
+      if (ring_.current().stagingLeft() == 0) regions.submit();
+      Batch& batch = ring_.current();
+      const uint64_t size = std::min(row.size - done, batch.stagingLeft());
+      const Staged staged = batch.stage(size);
+      if (isUpload) {
+        std::memcpy(staged.bytes(), bytesAt(host, row.srcOffset + done), size);
+        regions.add(staged.buffer.handle(), bufferOf(copy.target), {staged.offset, row.dstOffset + done, size});
+      } else {
+        batch.copyAfterwards(bytesAt(host, row.dstOffset + done), staged.bytes(), size);
+        regions.add(bufferOf(copy.source), staged.buffer.handle(), {row.srcOffset + done, staged.offset, size});
+      }
+      done += size;
+    }
+  });
+  regions.record();
+  if (!isUpload) downloads_.push_back({host.offset, end, ring_.currentNumber()});
+}
+
+/// Fills the first row, copies that to the other rows, and then the first slice to the other slices.
+void TransferRecorder::record(const Fill& fill) {
+  const Location& start = fill.target;
+  const auto [size, rows, slices] = joinRows(start, start, fill.extent);
+  fillRow(start, size, fill);
+  Location next = start;
+  next.offset = offsetOf(start, 1, 0);
+  copyOnDevice({.source = {start.allocation, start.offset}, .target = next, .extent = {size, rows - 1, 1}});
+  next.offset = offsetOf(start, 0, 1);
+  copyOnDevice(
+      {.source = {start.allocation, start.offset, start.rowPitch}, .target = next, .extent = {size, rows, slices - 1}});
+}
+
+void TransferRecorder::fillRow(const Location& start, uint64_t size, const Fill& fill) {
+  VkBuffer target = bufferOf(start);
+  std::array<uint32_t, sizeof fill.pattern / sizeof(uint32_t)> words{};
+  repeatPattern(reinterpret_cast<std::byte*>(words.data()), sizeof words, fill);
+  if ((start.offset | size) % sizeof(uint32_t) == 0 && std::ranges::count(words, words[0]) == std::ssize(words)) {
+    vk_.CmdFillBuffer(ring_.current().after(Stage::Transfer), target, start.offset, size, words[0]);
+    return;
+  }
+
+  // Vulkan fills only with words, so the start is uploaded and then doubled.
+  const uint64_t seedSize = std::min(size, maxSeedSize);
+  Batch& batch = ring_.withStaging(seedSize);
+  const Staged seed = batch.stage(seedSize);
+  repeatPattern(seed.bytes(), seedSize, fill);
+  VkBufferCopy region{seed.offset, start.offset, seedSize};
+  vk_.CmdCopyBuffer(batch.after(Stage::Transfer), seed.buffer.handle(), target, 1, &region);
+  for (uint64_t done = seedSize; done < size; done *= 2) {
+    region = {start.offset, start.offset + done, std::min(done, size - done)};
+    vk_.CmdCopyBuffer(batch.after(Stage::Transfer), target, target, 1, &region);
+  }
+}
+
+}  // namespace tuff::vulkan

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "backend-vulkan/device/batch_ring.hpp"
+
+namespace tuff::vulkan {
+
+/// Records copies and fills. Those that involve the host's memory go through staging, unless the host can reach the
+/// buffer; then they are done at once.
+class TransferRecorder {
+ public:
+  TransferRecorder(const LogicalDevice& device, BatchRing& ring) : vk_(device.vk()), ring_(ring) {}
+
+  static bool runsOnHost(const Copy& copy);
+  void record(const Copy& copy);
+  void record(const Fill& fill);
+
+ private:
+  /// Host memory that a batch will write when it is retired.
+  struct Download {
+    uint64_t begin;
+    uint64_t end;
+    uint64_t batch;
+  };
+
+  void copyOnHost(const Copy& copy);
+  void copyOnDevice(const Copy& copy);
+  void copyThroughStaging(const Copy& copy);
+  void fillRow(const Location& start, uint64_t size, const Fill& fill);
+
+  const DeviceFunctions& vk_;
+  BatchRing& ring_;
+  std::deque<Download> downloads_;
+};
+
+}  // namespace tuff::vulkan

@@ -1,0 +1,53 @@
+#include "backend-vulkan/device/vulkan_device.hpp"
+
+#include "backend-vulkan/device/vulkan_kernel.hpp"
+#include "backend-vulkan/device/work_queue.hpp"
+#include "support/log.hpp"
+
+namespace tuff::vulkan {
+
+struct VulkanDevice::Opened {
+  explicit Opened(const PhysicalDevice& physical) : device(physical), queue(device) {}
+  LogicalDevice device;
+  WorkQueue queue;
+};
+
+VulkanDevice::VulkanDevice(PhysicalDevice physical) : physical_(std::move(physical)) {}
+
+VulkanDevice::~VulkanDevice() = default;
+
+VulkanDevice::Opened& VulkanDevice::opened() {
+  if (!isOpen_) {
+    const std::lock_guard lock(opening_);
+    if (!opened_) opened_ = std::make_unique<Opened>(physical_);
+    isOpen_ = true;
+  }
+  return *opened_;
+}
+
+std::unique_ptr<Allocation> VulkanDevice::allocate(uint64_t size) {
+  return std::make_unique<Buffer>(opened().device, size, Buffer::Use::Kernels);
+}
+
+std::unique_ptr<Allocation> VulkanDevice::import(std::byte* memory, uint64_t size) {
+  return Buffer::import(opened().device, memory, size);
+}
+
+std::unique_ptr<DeviceKernel> VulkanDevice::loadKernel(SharedBinary program, const KernelInfo& kernel) {
+  return std::make_unique<VulkanKernel>(opened().device, std::move(program), kernel);
+}
+
+void VulkanDevice::submit(Work& work) {
+  try {
+    opened().queue.submit(work);
+  } catch (const std::exception& error) {
+    log("{} can run no work: {}", physical_.capabilities.name, error.what());
+    work.finished(CL_OUT_OF_RESOURCES, 0, 0);
+  }
+}
+
+void VulkanDevice::help(const std::atomic<cl_int>& status) {
+  if (isOpen_) opened_->queue.help(status);
+}
+
+}  // namespace tuff::vulkan
