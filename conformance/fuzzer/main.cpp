@@ -17,7 +17,8 @@
 namespace tuff::differential {
 namespace {
 
-constexpr const char* usage = R"(usage: tuff-fuzz run FIRST COUNT [LAUNCHES]   check COUNT seeds, launching each kernel LAUNCHES times
+constexpr const char* usage =
+    R"(usage: tuff-fuzz run FIRST COUNT [LAUNCHES]   check COUNT seeds, launching each kernel LAUNCHES times
        tuff-fuzz show SEED                    print a seed's kernel
        tuff-fuzz reduce SEED [LAUNCHES]       print as little of it as still fails
 )";
@@ -128,7 +129,8 @@ int dispatch(std::string_view command, const std::vector<uint32_t>& numbers) {
   const size_t count = numbers.size();
   if (command == "run" && (count == 2 || count == 3)) return run(numbers[0], numbers[1], count == 3 ? numbers[2] : 1);
   if (command == "show" && count == 1) return show(generateKernel(numbers[0]));
-  if (command == "reduce" && (count == 1 || count == 2)) return showReduced(generateKernel(numbers[0]), count == 2 ? numbers[1] : 1);
+  if (command == "reduce" && (count == 1 || count == 2))
+    return showReduced(generateKernel(numbers[0]), count == 2 ? numbers[1] : 1);
   std::fputs(usage, stderr);
   return 2;
 }

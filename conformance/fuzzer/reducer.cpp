@@ -52,7 +52,8 @@ std::string reduce(const std::string& source, const std::function<bool(const std
     // Backwards, so that uses go before what they use.
     for (size_t first = lines.size() - 2; first >= start; --first) {
       const std::vector<Lines> candidates = shortenings(lines, first);
-      const auto found = std::ranges::find_if(candidates, [&](const Lines& shorter) { return stillFails(join(shorter)); });
+      const auto found =
+          std::ranges::find_if(candidates, [&](const Lines& shorter) { return stillFails(join(shorter)); });
       if (found != candidates.end()) lines = *found;
     }
   }

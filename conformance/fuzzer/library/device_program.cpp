@@ -7,7 +7,9 @@
 namespace tuff::differential {
 namespace {
 
-void expect(cl_int status, const char* action) { require(status == CL_SUCCESS, status, "{} gave error {}", action, status); }
+void expect(cl_int status, const char* action) {
+  require(status == CL_SUCCESS, status, "{} gave error {}", action, status);
+}
 
 template <class Object, class Create, class... Arguments>
 Held<Object> make(cl_int (*release)(Object*), Create create, Arguments... arguments) {
@@ -60,7 +62,8 @@ bool DeviceProgram::accepts(const Shape& shape) const {
   size_t limit = 0;
   cl_bool allowsNonUniform = CL_FALSE;
   clGetDeviceInfo(device_, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof limit, &limit, nullptr);
-  clGetDeviceInfo(device_, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, sizeof allowsNonUniform, &allowsNonUniform, nullptr);
+  clGetDeviceInfo(device_, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, sizeof allowsNonUniform, &allowsNonUniform,
+                  nullptr);
   return shape.deviceChoosesLocal || (shape.groupSize() <= limit && (allowsNonUniform || shape.isUniform()));
 }
 
@@ -75,16 +78,21 @@ std::string DeviceProgram::check(const Trial& trial, const Memory& expected, uns
     const auto sizeOf = [&](size_t index) { return contents[index]->size() * sizeof(cl_uint); };
     std::vector<Held<_cl_mem>> buffers;
     for (cl_uint index = 0; index < contents.size(); ++index) {
-      buffers.push_back(make(clReleaseMemObject, clCreateBuffer, context_.get(), CL_MEM_COPY_HOST_PTR, sizeOf(index), contents[index]->data()));
+      buffers.push_back(make(clReleaseMemObject, clCreateBuffer, context_.get(), CL_MEM_COPY_HOST_PTR, sizeOf(index),
+                             contents[index]->data()));
       cl_mem buffer = buffers.back().get();
       expect(clSetKernelArg(kernel.get(), index, sizeof buffer, &buffer), "setting a buffer");
     }
-    expect(clEnqueueNDRangeKernel(queue_.get(), kernel.get(), shape.dimensions, shape.offset.data(), shape.global.data(),
-                                  shape.deviceChoosesLocal ? nullptr : shape.local.data(), 0, nullptr, nullptr),
-           "the launch");
+    expect(
+        clEnqueueNDRangeKernel(queue_.get(), kernel.get(), shape.dimensions, shape.offset.data(), shape.global.data(),
+                               shape.deviceChoosesLocal ? nullptr : shape.local.data(), 0, nullptr, nullptr),
+        "the launch");
     for (size_t index = 0; index < contents.size(); ++index)
-      expect(clEnqueueReadBuffer(queue_.get(), buffers[index].get(), CL_TRUE, 0, sizeOf(index), contents[index]->data(), 0, nullptr, nullptr), "reading");
-    if (const std::string wrong = difference(memory, expected); !wrong.empty()) return fmt::format("launch {}: {}", launch, wrong);
+      expect(clEnqueueReadBuffer(queue_.get(), buffers[index].get(), CL_TRUE, 0, sizeOf(index), contents[index]->data(),
+                                 0, nullptr, nullptr),
+             "reading");
+    if (const std::string wrong = difference(memory, expected); !wrong.empty())
+      return fmt::format("launch {}: {}", launch, wrong);
   }
   return "";
 }

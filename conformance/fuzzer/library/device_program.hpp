@@ -19,7 +19,8 @@ class DeviceProgram {
   [[nodiscard]] std::vector<std::string> kernelNames() const;
   /// Whether the device can run work-groups of this shape.
   [[nodiscard]] bool accepts(const Shape& shape) const;
-  /// Launches the trial that many times, each from fresh memory, and describes the first wrong result. Empty if none is.
+  /// Launches the trial that many times, each from fresh memory, and describes the first wrong result. Empty if none
+  /// is.
   [[nodiscard]] std::string check(const Trial& trial, const Memory& expected, unsigned launches = 1) const;
 
  private:

@@ -44,9 +44,16 @@ constexpr const char* variables = R"(
   uint4 q = (uint4)(id, 1, a, 3); uchar4 c = 3; uint8 octet = b; float4 g = 1;)";
 
 constexpr const char* mainResults = "out[id] = v0; out[total + id] = v1; out[2 * total + id] = v2 + 3 * v3;";
-const Grammar::Choices otherResults{
-    "u0 + 3 * u1", "w % 1000003", "(int)(f * 16)", "narrow + flag", "q.x + 3 * q.y + 5 * q.z + 7 * q.w", "as_uint(c)",
-    "octet.s0 ^ octet.s3 ^ octet.s6", "(int)(g.x + g.z)", "words[id % 8] + bytes[id % 5]", "words[0] + words[3]"};
+const Grammar::Choices otherResults{"u0 + 3 * u1",
+                                    "w % 1000003",
+                                    "(int)(f * 16)",
+                                    "narrow + flag",
+                                    "q.x + 3 * q.y + 5 * q.z + 7 * q.w",
+                                    "as_uint(c)",
+                                    "octet.s0 ^ octet.s3 ^ octet.s6",
+                                    "(int)(g.x + g.z)",
+                                    "words[id % 8] + bytes[id % 5]",
+                                    "words[0] + words[3]"};
 
 enum class Use : uint8_t { OwnElement, MirroredElement, RotatedElement, ReadOnly, Atomic };
 constexpr std::array<const char*, 4> sharedNames{"tile", "fixed", "board", "halves"};
@@ -69,13 +76,15 @@ class Generator {
   explicit Generator(uint32_t seed) : grammar_(seed), seed_(seed) {}
 
   RandomKernel generate() {
-    RandomKernel kernel{.trial = {fmt::format("k{}", seed_), shape(), grammar_.below(100), grammar_.below(UINT32_MAX), seed_}};
+    RandomKernel kernel{
+        .trial = {fmt::format("k{}", seed_), shape(), grammar_.below(100), grammar_.below(UINT32_MAX), seed_}};
     const Shape& shape = kernel.trial.shape;
     if (!shape.isUniform() || grammar_.oneIn(3)) kernel.options = "-cl-std=CL3.0";
-    text_ = fmt::format("#pragma OPENCL FP_CONTRACT OFF\nkernel void {}(global uint* out, global const uint* in, "
-                        "global uint* counters, uint a, uint b{}) {{\n"
-                        "  constant uint table[8] = {{3, 1, 4, 1, 5, 9, 2, 6}};\n  enum {{ GROUP_SIZE = {} }};",
-                        kernel.trial.kernel, hasBarriers_ ? ", local uint* tile" : "", shape.groupSize());
+    text_ = fmt::format(
+        "#pragma OPENCL FP_CONTRACT OFF\nkernel void {}(global uint* out, global const uint* in, "
+        "global uint* counters, uint a, uint b{}) {{\n"
+        "  constant uint table[8] = {{3, 1, 4, 1, 5, 9, 2, 6}};\n  enum {{ GROUP_SIZE = {} }};",
+        kernel.trial.kernel, hasBarriers_ ? ", local uint* tile" : "", shape.groupSize());
     text_ += fmt::format("{}{}{}{}\n{}\n", identities, seesGroups_ ? groupIdentities : imaginedGroup,
                          hasBarriers_ ? sharedArrays : "", variables, bodyStart);
     body();
@@ -89,7 +98,17 @@ class Generator {
  private:
   Shape shape() {
     static const std::array<std::vector<Sizes>, 3> localSizes{
-        std::vector<Sizes>{{1, 1, 1}, {3, 1, 1}, {8, 1, 1}, {16, 1, 1}, {24, 1, 1}, {32, 1, 1}, {37, 1, 1}, {64, 1, 1}, {100, 1, 1}, {128, 1, 1}, {256, 1, 1}},
+        std::vector<Sizes>{{1, 1, 1},
+                           {3, 1, 1},
+                           {8, 1, 1},
+                           {16, 1, 1},
+                           {24, 1, 1},
+                           {32, 1, 1},
+                           {37, 1, 1},
+                           {64, 1, 1},
+                           {100, 1, 1},
+                           {128, 1, 1},
+                           {256, 1, 1}},
         {{16, 16, 1}, {8, 8, 1}, {32, 4, 1}, {4, 4, 1}, {1, 16, 1}, {5, 3, 1}, {64, 2, 1}, {17, 9, 1}, {16, 1, 1}},
         {{4, 4, 4}, {16, 2, 2}, {3, 5, 2}, {8, 1, 3}, {32, 4, 2}}};
     Shape shape{.dimensions = grammar_.pick<unsigned>({1, 1, 1, 2, 2, 3})};
@@ -127,9 +146,11 @@ class Generator {
   void addAccesses(size_t array, Grammar::Choices& reads, Grammar::Choices& effects) const {
     const std::string name = sharedNames[array];
     if (uses_[array] == Use::Atomic) {
-      for (const char* index : {"$word % size", "0", "lid / 2"}) effects.push_back(fmt::format("atomic_add({} + {}, $word);", name, index));
+      for (const char* index : {"$word % size", "0", "lid / 2"})
+        effects.push_back(fmt::format("atomic_add({} + {}, $word);", name, index));
     } else if (uses_[array] == Use::ReadOnly) {
-      for (const char* index : {"(lid + $small) % size", "$counter % size", "size - 1 - lid", "$variable % size", "min(lid + 1, size - 1)"})
+      for (const char* index :
+           {"(lid + $small) % size", "$counter % size", "size - 1 - lid", "$variable % size", "min(lid + 1, size - 1)"})
         reads.push_back(fmt::format("(uint){}[{}]", name, index));
       reads.push_back(fmt::format("(lid >= 2 ? {}[lid - 2] : 0u)", name));
     } else {
@@ -158,7 +179,8 @@ class Generator {
       case 11:
       case 12: return maySynchronise ? exchange(scope) : effect(scope);
       case 13: return maySynchronise ? reduction(scope) : effect(scope);
-      case 14: return scope.isUniform ? line(scope, grammar_.oneIn(2) ? "u0 += $uniform;" : "u1 = $uniform;") : effect(scope);
+      case 14:
+        return scope.isUniform ? line(scope, grammar_.oneIn(2) ? "u0 += $uniform;" : "u1 = $uniform;") : effect(scope);
       default: return effect(scope);
     }
   }
@@ -181,7 +203,9 @@ class Generator {
   void exchange(const Scope& scope) {
     line(scope, "$sharedEffect");
     Uses uses;
-    for (Use& use : uses) use = grammar_.pick<Use>({Use::OwnElement, Use::OwnElement, Use::MirroredElement, Use::RotatedElement, Use::ReadOnly, Use::ReadOnly, Use::ReadOnly, Use::Atomic});
+    for (Use& use : uses)
+      use = grammar_.pick<Use>({Use::OwnElement, Use::OwnElement, Use::MirroredElement, Use::RotatedElement,
+                                Use::ReadOnly, Use::ReadOnly, Use::ReadOnly, Use::Atomic});
     if (uses.back() == Use::Atomic) uses.back() = Use::ReadOnly;
     barrier(scope, uses);
     line(scope, "$variable += $sharedWord;");
@@ -191,11 +215,15 @@ class Generator {
     Uses uses = uses_;
     uses[1] = Use::ReadOnly;
     barrier(scope, uses);
-    line(scope, grammar_.pick<std::string>({
-        "for (uint s = 128; s > 0; s >>= 1) { if (lid < s && lid + s < size) fixed[lid] += fixed[lid + s]; barrier(CLK_LOCAL_MEM_FENCE); }",
-        "for (int s = size / 2; s > 0; s /= 2) { if (lid < s) fixed[lid] += fixed[lid + s]; barrier(CLK_LOCAL_MEM_FENCE); }",
-        "for (uint s = 1; s < size; s *= 2) { uint i = 2 * s * lid; if (i + s < size) fixed[i] += fixed[i + s]; barrier(CLK_LOCAL_MEM_FENCE); }",
-        "for (uint s = 1; s < size; s *= 2) { uint t = lid >= s ? fixed[lid - s] : 0; barrier(CLK_LOCAL_MEM_FENCE); fixed[lid] += t; barrier(CLK_LOCAL_MEM_FENCE); }"}));
+    line(scope, grammar_.pick<std::string>(
+                    {"for (uint s = 128; s > 0; s >>= 1) { if (lid < s && lid + s < size) fixed[lid] += fixed[lid + "
+                     "s]; barrier(CLK_LOCAL_MEM_FENCE); }",
+                     "for (int s = size / 2; s > 0; s /= 2) { if (lid < s) fixed[lid] += fixed[lid + s]; "
+                     "barrier(CLK_LOCAL_MEM_FENCE); }",
+                     "for (uint s = 1; s < size; s *= 2) { uint i = 2 * s * lid; if (i + s < size) fixed[i] += fixed[i "
+                     "+ s]; barrier(CLK_LOCAL_MEM_FENCE); }",
+                     "for (uint s = 1; s < size; s *= 2) { uint t = lid >= s ? fixed[lid - s] : 0; "
+                     "barrier(CLK_LOCAL_MEM_FENCE); fixed[lid] += t; barrier(CLK_LOCAL_MEM_FENCE); }"}));
     line(scope, "$variable += fixed[lid / $small];");
   }
 
@@ -224,10 +252,13 @@ class Generator {
     if (!inner.isUniform) inner.exits.push_back("after_" + counter);
 
     // The counter outlives the loop, since work-items that leave at different times then disagree about it.
-    const std::vector<std::string> ragged{"for ({0} = 0; {0} < $raggedTripCount; ++{0}) {{", "for ({0} = $raggedTripCount; {0} > 0; --{0}) {{",
+    const std::vector<std::string> ragged{"for ({0} = 0; {0} < $raggedTripCount; ++{0}) {{",
+                                          "for ({0} = $raggedTripCount; {0} > 0; --{0}) {{",
                                           "for ({0} = lx % 16; {0} < 24; {0} += 6 + n % 8) {{"};
     line(scope, fmt::format("int {};", counter));
-    line(scope, fmt::format(fmt::runtime(hasUniformTrips ? "for ({0} = 0; {0} < $tripCount; ++{0}) {{" : grammar_.pick(ragged)), counter));
+    line(scope, fmt::format(
+                    fmt::runtime(hasUniformTrips ? "for ({0} = 0; {0} < $tripCount; ++{0}) {{" : grammar_.pick(ragged)),
+                    counter));
     block(inner);
     line(scope, "}");
     line(scope, fmt::format("after_{0}: {1};", counter, grammar_.oneIn(2) ? "$variable += " + counter : ""));
@@ -248,7 +279,8 @@ class Generator {
   /// A loop with two entries.
   void tangle(const Scope& scope) {
     line(scope, fmt::format("int t{0} = 0; if ($condition) goto middle{0}; top{0}: $effect middle{0}: $effect "
-                            "if (++t{0} < 4 && $condition) goto top{0};", nameCount_++));
+                            "if (++t{0} < 4 && $condition) goto top{0};",
+                            nameCount_++));
   }
 
   void jump(const Scope& scope) {
@@ -256,8 +288,9 @@ class Generator {
     const bool isRagged = scope.isInLoop && !scope.uniformLoopUses;
     const bool mayLeaveTogether = scope.isUniform && scope.uniformLoopUses == uses_;
     const std::string leave = fmt::format("{{ {} return; }}", mainResults);
-    if (isRagged) jumps = {"if ($condition) break;", "if ($condition) continue;", "if ($condition) { $effect break; }",
-                           "if ($uniformCondition) break;", "if ($condition) goto " + grammar_.pick(scope.exits) + ";"};
+    if (isRagged)
+      jumps = {"if ($condition) break;", "if ($condition) continue;", "if ($condition) { $effect break; }",
+               "if ($uniformCondition) break;", "if ($condition) goto " + grammar_.pick(scope.exits) + ";"};
     if (mayLeaveTogether) jumps = {"if ($uniformCondition) break;", "if ($uniformCondition) continue;"};
     if (scope.isUniform && grammar_.oneIn(3)) jumps.push_back("if ($uniform % 7 == 3) " + leave);
     if ((isPastBarriers_ || !hasBarriers_) && grammar_.oneIn(2)) jumps.push_back("if ($condition) " + leave);

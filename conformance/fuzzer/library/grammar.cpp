@@ -80,7 +80,7 @@ std::map<std::string, Grammar::Rule> Grammar::allRules() {
                  "g = convert_float4(as_int4($quad) >> 20) + g.wzyx * 0.75f;", "narrow += $word % 1000;",
                  "q $ring= $quad;", "q.$component = $word;", "q.zx = $quad.hi;", "q[$word % 4] += $word;", "c $ring= $bytes;",
                  "octet += $wide;", "words[$word % 8] += $word;", "words[$counter % 8] = $word;", "words[$uniform % 8] ^= $word;",
-                 "bytes[$word % 5] = $word;", "((ushort*)words)[$word % 16] = $word;", "*pointer ^= $word;",
+                 "bytes[$word % 5] = $word;", "((uchar*)words)[$word % 32] = $word;", "*pointer ^= $word;",
                  "pointer = $condition ? &v3 : &words[$word % 8];", "$ownWord = $word;", "$ownWord += $word;", "$sharedEffect",
                  "$sharedEffect", "out[8 * total + 4 * id + $counter % 4] += $word;", "((global uint4*)out)[2 * total + id] ^= $quad;",
                  "vstore3($triple, id, out + 12 * total);", "((global uchar*)(out + 15 * total))[id] = $word;",

@@ -129,10 +129,10 @@ Reference::Reference(std::string_view source) {
   const std::string output = folder + "/kernels.so";
   const std::string log = folder + "/log";
   std::ofstream(input) << source;
-  const bool isBuilt = runCommand({TUFF_CLANG, "-cl-std=CL2.0", "-cl-no-stdinc", "-include", TUFF_REFERENCE_BUILTINS, "-O0",
-                                   "-w", "-ffp-contract=off", "-fPIC", "-shared", "-nostdlib", "-fuse-ld=lld",
-                                   input.c_str(), "-o", output.c_str()},
-                                  log);
+  const bool isBuilt = runCommand(
+      {TUFF_CLANG, "-cl-std=CL2.0", "-cl-no-stdinc", "-include", TUFF_REFERENCE_BUILTINS, "-O0", "-w",
+       "-ffp-contract=off", "-fPIC", "-shared", "-nostdlib", "-fuse-ld=lld", input.c_str(), "-o", output.c_str()},
+      log);
   library_ = isBuilt ? dlopen(output.c_str(), RTLD_NOW) : nullptr;
   std::ifstream logFile(log);
   const std::string messages = isBuilt && !library_ ? dlerror() : std::string(std::istreambuf_iterator(logFile), {});
@@ -148,7 +148,8 @@ Memory Reference::run(const Trial& trial) const {
   WorkItem& item = *static_cast<WorkItem*>(dlsym(library_, "workItem"));
   Memory forwards = Pass(kernel, item, trial, false).run();
   const std::string race = difference(Pass(kernel, item, trial, true).run(), forwards);
-  require(race.empty(), CL_INVALID_KERNEL, "the result of {} depends on the order of its work-items: {}", describe(trial), race);
+  require(race.empty(), CL_INVALID_KERNEL, "the result of {} depends on the order of its work-items: {}",
+          describe(trial), race);
   return forwards;
 }
 

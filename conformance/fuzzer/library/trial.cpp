@@ -19,7 +19,8 @@ std::string difference(const char* name, const Words& actual, const Words& expec
   if (got == actual.end()) return "";
   size_t count = 0;
   for (size_t index = 0; index < actual.size(); ++index) count += actual[index] != expected[index];
-  return fmt::format("{}[{}] is {:#x}, not {:#x} ({} words differ). ", name, got - actual.begin(), *got, *wanted, count);
+  return fmt::format("{}[{}] is {:#x}, not {:#x} ({} words differ). ", name, got - actual.begin(), *got, *wanted,
+                     count);
 }
 
 }  // namespace
@@ -28,7 +29,8 @@ bool Shape::isUniform() const {
   return global[0] % local[0] == 0 && global[1] % local[1] == 0 && global[2] % local[2] == 0;
 }
 
-Memory::Memory(const Trial& trial) : out(trial.shape.itemCount() * outputWordsPerItem), in(inputWords), counters(counterWords) {
+Memory::Memory(const Trial& trial)
+    : out(trial.shape.itemCount() * outputWordsPerItem), in(inputWords), counters(counterWords) {
   std::mt19937 random(trial.dataSeed);
   for (Words* words : {&out, &in}) std::ranges::generate(*words, std::ref(random));
 }

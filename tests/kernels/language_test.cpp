@@ -1,0 +1,209 @@
+// What the host compiler cannot be the judge of: faults, limits, arguments and names.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <climits>
+#include <numeric>
+
+#include "tests/support/test_device.hpp"
+
+namespace tuff::test {
+namespace {
+
+using Words = std::vector<cl_uint>;
+
+template <class Function>
+Words tabulate(cl_uint count, Function function) {
+  Words values;
+  for (cl_uint index = 0; index < count; ++index) values.push_back(function(index));
+  return values;
+}
+
+TEST_CASE("no access strays past the ends of a buffer") {
+  const TestDevice device = GENERATE(everyDevice());
+  const size_t page = sysconf(_SC_PAGESIZE);
+  auto* const pages = static_cast<char*>(mmap(nullptr, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  REQUIRE(mprotect(pages + page, page, PROT_READ | PROT_WRITE) == 0);
+  const std::span table(reinterpret_cast<cl_uint*>(pages + page), page / sizeof(cl_uint));
+  std::iota(table.begin(), table.end(), 0);
+  const cl_uint count = table.size();
+  {
+    const auto fenced = create(clCreateBuffer, device.context(), CL_MEM_USE_HOST_PTR, page, table.data());
+    const Words sums = device.run<cl_uint>(R"(
+      kernel void k(global uint* sums, global const uint* table, int count) {
+        int i = get_global_id(0);
+        uint sum = table[count - 1 - 3 * (i % 7)] + table[clamp(i - 2, 0, count - 1)];
+        if (i >= 3 && i - 3 < count) sum += table[i - 3];
+        if (2 * i + 1 < count) sum += table[2 * i + 1];
+        if (i * i * 31 < count) sum += table[i * i * 31];
+        if (i < 0) sum += table[count * 4096];
+        sums[i] = sum;
+      })",
+                                           {.global = {count + 48}, .local = {16}}, fenced, count);
+    CHECK(sums == tabulate(count + 48, [&](cl_uint i) {
+            const auto ifInside = [&](cl_uint index) { return index < count ? index : 0; };
+            return count - 1 - 3 * (i % 7) + std::clamp<int>(i - 2, 0, count - 1) + ifInside(i - 3) +
+                   ifInside(2 * i + 1) + ifInside(i * i * 31);
+          }));
+  }
+  munmap(pages, 3 * page);
+}
+
+TEST_CASE("a division without a result does not trap, and spares its neighbours") {
+  const TestDevice device = GENERATE(everyDevice());
+  const Words results = device.run<cl_uint>(R"(
+    kernel void k(global int* out, int least, int zero) {
+      int i = get_global_id(0), divisor = i % 4 - 1;
+      long wide = ((long)least << 32) / divisor + least % divisor + least / (zero - 1) + i / zero;
+      int2 pair = (int2)(least, 90 + i) / divisor;
+      out[i] = divisor > 0 ? pair.y : pair.x + (int)wide;
+    })",
+                                            {.global = {40}}, INT_MIN, 0);
+  for (cl_uint i = 0; i < results.size(); ++i)
+    if (i % 4 > 1) CHECK(results[i] == (90 + i) / (i % 4 - 1));
+}
+
+TEST_CASE("each work-item has its own copy of a struct argument") {
+  struct Settings {
+    cl_uchar mode;
+    cl_float4 scale;
+    std::array<cl_ushort, 5> steps;
+    cl_long origin;
+  };
+  const TestDevice device = GENERATE(everyDevice());
+  const Words results =
+      device.run<cl_uint>(R"(
+    typedef struct { uchar mode; float4 scale; ushort steps[5]; long origin; } Settings;
+    kernel void k(global uint* out, char before, Settings settings, short3 after) {
+      uint i = get_global_id(0);
+      settings.steps[i % 5] += i;
+      out[i] = before + settings.mode + settings.scale.z * settings.steps[2] + (settings.origin >> 32) + after.z;
+    })",
+                          {.global = {60}, .local = {20}}, cl_char{-1},
+                          Settings{200, {{0, 0, 2, 0}}, {1, 2, 3, 4, 5}, 7L << 32}, cl_short3{{0, 0, 30}});
+  CHECK(results == tabulate(60, [](cl_uint i) { return 236 + 2 * (3 + (i % 5 == 2 ? i : 0)); }));
+}
+
+TEST_CASE("two arguments may be the same buffer") {
+  const TestDevice device = GENERATE(everyDevice());
+  const auto shared = device.buffer(Words(64, 1));
+  device
+      .build(R"(
+    kernel void k(global uint* sums, global const uint* terms, uint count) {
+      for (uint turn = 0; turn < count; ++turn) sums[get_global_id(0)] += terms[get_global_id(0)];
+    })")
+      .run("k", {.global = {64}}, shared, shared, 5);
+  CHECK(device.read<cl_uint>(shared) == Words(64, 32));
+}
+
+TEST_CASE("private arrays may be larger than any stack") {
+  const TestDevice device = cpuDevice();
+  const Words results = device.run<cl_uint>(R"(
+    kernel void k(global uint* out, uint step) {
+      uint marks[3 << 20], i = get_global_id(0);
+      for (uint place = 0; place < 3 << 20; place += step) marks[place] = place + i;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[i] = marks[i * 5 * step];
+    })",
+                                            {.global = {6}, .local = {3}}, 1 << 16);
+  CHECK(results == tabulate(6, [](cl_uint i) { return (i * 5 << 16) + i; }));
+}
+
+TEST_CASE("the largest work-group can fill all local memory") {
+  const TestDevice device = GENERATE(everyDevice());
+  const size_t size = device.info<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  const cl_uint words = device.info<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE) / sizeof(cl_uint);
+  const Words results =
+      device.run<cl_uint>(R"(
+    kernel void k(global uint* out, local uint* tile, uint words) {
+      for (uint place = get_local_id(0); place < words; place += get_local_size(0)) tile[place] = place + get_group_id(0);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[get_global_id(0)] = tile[words - 1 - get_local_id(0)];
+    })",
+                          {.global = {3 * size}, .local = {size}}, Local{words * sizeof(cl_uint)}, words);
+  CHECK(results == tabulate(3 * size, [&](cl_uint i) { return words - 1 - i % size + i / size; }));
+}
+
+TEST_CASE("every work-item runs once when the device chooses the local size") {
+  const TestDevice device = GENERATE(everyDevice());
+  const TestProgram program = device.build(R"(
+    #define PLACE (get_global_id(2) * get_global_size(1) + get_global_id(1)) * get_global_size(0) + get_global_id(0)
+    kernel void blind(global uint* runs) { runs[PLACE] += 1; }
+    kernel void seeing(global uint* runs) { runs[PLACE] += get_global_size(0) % get_local_size(0) == 0; })");
+  for (const std::vector<size_t>& global : {std::vector<size_t>{1}, {10007}, {1, 613}, {127, 31}, {3, 1, 70001}}) {
+    Words runs(std::accumulate(global.begin(), global.end(), size_t{1}, std::multiplies()));
+    program.run("blind", {.global = global}, runs);
+    program.run("seeing", {.global = global}, runs);
+    CHECK(std::ranges::count(runs, 2) == std::ssize(runs));
+  }
+}
+
+TEST_CASE("ids are exact where they cross 31 and 32 bits") {
+  const TestDevice device = GENERATE(everyDevice());
+  const TestProgram program = device.build(R"(
+    kernel void k(global long* out) {
+      size_t id = get_global_id(0);
+      out[id - get_global_offset(0)] = (long)(int)id + 3 * (long)(uint)id + 5 * id;
+    })");
+  for (const size_t offset : {(size_t{1} << 31) - 5, (size_t{1} << 32) - 21, size_t{1} << 40}) {
+    std::vector<cl_long> results(64);
+    program.run("k", {.global = {64}, .local = {32}, .offset = {offset}}, results);
+    for (size_t id = offset; id < offset + 64; ++id)
+      REQUIRE(results[id - offset] == cl_long{cl_int(id)} + 3 * cl_long{cl_uint(id)} + 5 * cl_long(id));
+  }
+}
+
+TEST_CASE("a work-item may hold a lock for which others spin") {
+  const TestDevice device = cpuDevice();
+  Words state(2);
+  device
+      .build(R"(
+    kernel void k(volatile global uint* state) {
+      while (atomic_cmpxchg(state, 0, 1) != 0) continue;
+      state[1] += 1;
+      atomic_xchg(state, 0);
+    })")
+      .run("k", {.global = {256}, .local = {64}}, state);
+  CHECK(state == Words{0, 256});
+}
+
+TEST_CASE("a long row of divergent branches before a barrier builds") {
+  const TestDevice device = GENERATE(everyDevice());
+  constexpr cl_uint branches = 120;
+  std::string source =
+      "kernel void k(global uint* out, local uint* tile) { uint i = get_global_id(0), v = i * 2654435761u;";
+  for (cl_uint branch = 0; branch < branches; ++branch)
+    source += "if (v & 1u << " + std::to_string(branch % 29) + ") { v = v * 3 + 1; out[i] += v; }\n";
+  source += "tile[i] = out[i]; barrier(CLK_LOCAL_MEM_FENCE); out[i] = tile[31 - i]; }";
+  CHECK(device.run<cl_uint>(source, {.global = {32}, .local = {32}}, Local{128}) == tabulate(32, [](cl_uint i) {
+          cl_uint sum = 0;
+          for (cl_uint branch = 0, value = (31 - i) * 2654435761U; branch < branches; ++branch)
+            if (value & 1U << branch % 29) sum += value = value * 3 + 1;
+          return sum;
+        }));
+}
+
+TEST_CASE("the C library's names are free for kernels and functions") {
+  const TestDevice device = GENERATE(everyDevice());
+  const TestProgram program = device.build(R"(
+    constant uint environ[] = {7, 8};
+    float floorf(float x) { return x + environ[1]; }
+    kernel void memset(global uint* out, uint count) { for (uint i = 0; i < count; ++i) out[i] = 0; }
+    kernel void exit(global uint* out, float x) { out[1] = floorf(x) + floor(x); })");
+  Words values(700, 1);
+  program.run("memset", {}, values, 699);
+  program.run("exit", {}, values, 2.5F);
+  CHECK(values == tabulate(700, [](cl_uint i) { return i == 1 ? 12 : i == 699; }));
+}
+
+TEST_CASE("a function of the host process is not a definition") {
+  const TestDevice device = GENERATE(everyDevice());
+  const BuildOutcome outcome = device.tryBuild("int rand(void); kernel void k(global int* out) { *out = rand(); }");
+  CHECK(outcome.status == CL_BUILD_PROGRAM_FAILURE);
+  CHECK_THAT(outcome.log, Catch::Matchers::ContainsSubstring("rand"));
+}
+
+}  // namespace
+}  // namespace tuff::test
