@@ -12,6 +12,7 @@ struct Processor {
   std::string features;  ///< Such as "+avx2,-avx512f".
   uint32_t vectorBytes = 16;
   bool fusedMultiplyAdd = false;
+  bool operator==(const Processor&) const = default;
 };
 
 }  // namespace tuff::cpu

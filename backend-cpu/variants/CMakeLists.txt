@@ -1,1 +1,1 @@
-tuff_library(tuff_cpu_variants USES tuff_cpu_abi tuff_cpu_loader tuff_runtime)
+tuff_library(tuff_cpu_variants USES tuff_cpu_abi tuff_cpu_loader tuff_runtime USES_PRIVATELY tuff_builtin_headers)

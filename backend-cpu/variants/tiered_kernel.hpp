@@ -19,7 +19,8 @@ struct LaunchPlan {
   std::optional<uint64_t> expectedNanoseconds;
   /// Whether the kernel wants to be told how long this launch took.
   bool wantsTime = false;
-  void* variant = nullptr;
+  void* workload = nullptr;
+  uint32_t contender = 0;
 };
 
 /// A kernel's variants, and the choice among them for each launch.

@@ -1,0 +1,111 @@
+// What the driver asks of the CPU code generator, and what it gets back.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "backend-cpu/abi/processor.hpp"
+#include "support/bytes.hpp"
+
+namespace tuff::cpu {
+
+using Extent = std::array<uint64_t, 3>;
+
+/// The work-items that run in lockstep: `rows` rows, each of `vectors` vectors of `lanes` neighbours.
+struct Gang {
+  uint32_t lanes = 1;
+  uint32_t vectors = 1;
+  uint32_t rows = 1;
+  uint32_t laneDimension = 0;  ///< The dimension along which a row runs.
+  uint32_t rowDimension = 1;
+  bool isWholeGroup = false;  ///< The gang is the work-group, so a barrier has nothing to wait for.
+
+  [[nodiscard]] uint32_t width() const { return lanes * vectors; }
+  [[nodiscard]] uint32_t parts() const { return vectors * rows; }
+  [[nodiscard]] uint32_t size() const { return lanes * parts(); }
+  [[nodiscard]] uint32_t outerDimension() const { return 3 - laneDimension - rowDimension; }
+  /// The gang that takes over where this one does not fit.
+  [[nodiscard]] Gang singleVector() const { return {lanes, 1, 1, laneDimension, rowDimension, false}; }
+  bool operator==(const Gang&) const = default;
+};
+
+/// Such as "16 lanes x 4 vectors along dimension 0, 2 rows".
+std::string describe(const Gang& gang);
+
+/// Up to eight bytes of the argument block.
+struct ArgumentField {
+  uint32_t offset = 0;
+  uint32_t size = 0;
+  uint64_t value = 0;
+  bool operator==(const ArgumentField&) const = default;
+};
+
+/// Leaves an int room for an id plus an offset.
+constexpr uint64_t smallIdLimit = uint64_t{1} << 30;
+
+/// What a variant may take for granted about its launches.
+struct Assumptions {
+  Extent localSize{};              ///< Of every group; all zero if it may be any.
+  bool hasSmallIds = false;        ///< All global ids and sizes are below smallIdLimit.
+  uint64_t distinctArguments = 0;  ///< As in Launch.
+  std::vector<ArgumentField> knownFields;
+  bool operator==(const Assumptions&) const = default;
+};
+
+enum class Effort : uint8_t {
+  Scalar,   ///< One work-item at a time.
+  Quick,    ///< One vector at a time, which compiles fastest.
+  Fitting,  ///< Quick or Full, whichever a launch of `VariantRequest::itemCount` deserves.
+  Full,     ///< The gang that the cost model ranks at `VariantRequest::rank`.
+};
+
+struct VariantRequest {
+  Processor processor;
+  Assumptions assumptions;
+  Effort effort = Effort::Quick;
+  uint32_t rank = 0;
+  Extent typicalGroup{1024, 1, 1};  ///< Guides the choice of gang; any size still works.
+  uint64_t itemCount = 1 << 20;     ///< Of a typical launch.
+  bool invertsStreaming = false;    ///< Stores bypass the cache if the results would fit in it, and not otherwise.
+  bool operator==(const VariantRequest&) const = default;
+};
+
+/// Scratch memory holds the kernel's local variables, then the local arguments, then private memory. Private memory
+/// is divided among slots: one for each work-item of the gang or, if it must last across barriers, of the group.
+struct ScratchLayout {
+  static constexpr uint64_t alignment = 128;
+
+  uint64_t localVariableBytes = 0;
+  uint64_t bytesPerSlot = 0;
+  bool slotsSpanGroup = false;
+
+  [[nodiscard]] uint64_t size(const Gang& gang, const Extent& localSize, uint64_t dynamicLocalSize) const {
+    const uint64_t rowSlots = roundUp(localSize[gang.laneDimension], gang.lanes);
+    const uint64_t groupSlots = rowSlots * localSize[gang.rowDimension] * localSize[gang.outerDimension()];
+    const uint64_t slots = slotsSpanGroup ? groupSlots | gang.lanes : gang.size();
+    return localVariableBytes + roundUp(dynamicLocalSize, alignment) + slots * bytesPerSlot;
+  }
+};
+
+/// What the code generator has found out about a kernel, to guide the driver.
+struct KernelProfile {
+  double cyclesPerItem = 0;                  ///< A rough estimate.
+  bool hasLoops = false;                     ///< If so, the estimate may be far too low.
+  bool reusesColumns = false;                ///< Groups should be tall rather than wide.
+  uint64_t streamableBytes = 0;              ///< What a work-item writes to buffers that the kernel does not read.
+  uint32_t rankCount = 1;                    ///< How many gangs are worth trying.
+  std::vector<ArgumentField> integerFields;  ///< Those whose values would be worth knowing.
+};
+
+struct VariantCode {
+  Bytes object;
+  Effort effort = Effort::Quick;  ///< Never Fitting.
+  bool streamsStores = false;
+  Gang gang;
+  ScratchLayout scratch;
+  KernelProfile profile;
+};
+
+}  // namespace tuff::cpu

@@ -1,0 +1,224 @@
+#include "backend-cpu/codegen/analysis/cost_model.hpp"
+
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <cmath>
+
+#include "backend-cpu/codegen/analysis/divergence.hpp"
+#include "backend-cpu/codegen/analysis/instruction_cost.hpp"
+#include "backend-cpu/codegen/prepare/unroll.hpp"
+#include "backend-cpu/codegen/primitives.hpp"
+#include "backend-cpu/codegen/widen/access_groups.hpp"
+#include "compiler/passes/prepared_kernel.hpp"
+
+using namespace llvm;
+
+namespace tuff::cpu {
+namespace {
+
+constexpr double assumedTurns = 32;
+constexpr double mispredictionCycles = 16;
+/// Fetching from a row of a buffer that no prefetcher has seen coming.
+constexpr double newRowCycles = 6;
+/// About this many instructions of successive gangs overlap in the processor.
+constexpr double overlappingInstructions = 150;
+constexpr double gangOverheadCycles = 3;
+constexpr double barrierCyclesPerGang = 6;
+constexpr double barrierCyclesPerPart = 2;
+
+}  // namespace
+
+/// Fills a model from one pass over the kernel.
+class CostSurvey {
+ public:
+  CostSurvey(CostModel& model, Function& kernel, const Gang& family, uint32_t vectorBytes,
+             FunctionAnalysisManager& analyses)
+      : model_(model),
+        isSolo_(family.size() == 1),
+        vectorBytes_(vectorBytes),
+        divergence_(kernel, Lattice::ofGang({family.lanes, 2, 2, family.laneDimension, family.rowDimension})),
+        shapes_(divergence_.shapes()),
+        evolution_(analyses.getResult<ScalarEvolutionAnalysis>(kernel)),
+        evolutionLoops_(analyses.getResult<LoopAnalysis>(kernel)),
+        groups_(kernel, shapes_, analyses) {}
+
+  void run() {
+    model_.levels_.resize(divergence_.loops().getLoopsInPreorder().size() + 1);
+    levelOf_[nullptr] = 0;
+    DenseMap<const Divergence::Node*, double> shares;
+    for (const Divergence::Node* node : divergence_.preorder()) {
+      const Loop* loop = divergence_.loops().getLoopFor(node->block);
+      const bool startsLevel = node->parent == nullptr || divergence_.loops().isLoopHeader(node->block);
+      if (startsLevel && loop != nullptr) beginLoop(*loop, *node, shares[node->parent]);
+      const bool isSkippable =
+          !node->isCertain && (isSolo_ || !node->hasOwnMask) && (loop == nullptr || !loop->isLoopLatch(node->block));
+      const double share = startsLevel ? 1 : shares[node->parent] * (isSkippable ? 0.6 : 1);
+      shares[node] = share;
+      for (Instruction& instruction : *node->block) count(instruction, loop, share);
+    }
+    model_.levels_.front().latency *= std::min(1.0, topLevelInstructions_ / overlappingInstructions);
+    countRegisters();
+  }
+
+ private:
+  CostModel::Level& level(const Loop* loop) { return model_.levels_[levelOf_.lookup(loop)]; }
+
+  void beginLoop(const Loop& loop, const Divergence::Node& header, double share) {
+    const unsigned index = levelOf_.size();
+    levelOf_[&loop] = index;
+    const unsigned known = evolution_.getSmallConstantTripCount(evolutionLoops_.getLoopFor(loop.getHeader()));
+    level(&loop).turns = level(loop.getParentLoop()).turns * share * (known != 0 ? known : assumedTurns);
+    level(&loop).isDivergent = header.hasOwnMask;
+    model_.hasLoops = true;
+    model_.hasDivergentLoops |= header.hasOwnMask;
+  }
+
+  /// Scalars that follow a constant stride are computed once.
+  [[nodiscard]] std::pair<bool, bool> repeats(const Instruction& instruction) const {
+    Shape shape = shapes_.likely(&instruction);
+    if (instruction.getType()->isVoidTy())
+      for (const Value* operand : instruction.operand_values())
+        for (const Axis axis : allAxes)
+          if (!shapes_.likely(operand).isUniform(axis)) shape[axis] = varying;
+    const auto along = [&](Axis axis) { return shape[Lanes] ? !shape[axis] : !shape.isUniform(axis); };
+    return {along(Vectors), along(Rows)};
+  }
+
+  void count(Instruction& instruction, const Loop* loop, double share) {
+    CostModel::Level& own = level(loop);
+    const AccessGroup* group = groups_.find(instruction);
+    const unsigned neighbours = walksAlongRow(instruction, divergence_, evolution_) ? 16
+                                : group != nullptr                                  ? group->length()
+                                                                                    : 1;
+    const InstructionCost cost = costOf(instruction, shapes_, vectorBytes_, neighbours);
+    const auto [byVector, byRow] = repeats(instruction);
+    own.throughput.add(share * cost.throughput, byVector, byRow);
+    const bool goesLaneByLane =
+        cost.throughput > 5 && instruction.mayReadOrWriteMemory() && (neighbours > 1 || instruction.isAtomic());
+    model_.instructions_.add(goesLaneByLane ? 8 : 1, byVector, byRow);
+    if (loop == nullptr) ++topLevelInstructions_;
+    if (isPrimitive(&instruction, Primitive::Barrier)) own.barriers += share;
+    if (shapes_.guess(&instruction) && !isa<CastInst>(instruction)) model_.hasBorders = true;
+    if (isa<LoadInst, StoreInst>(instruction)) countLocality(instruction, loop, share);
+    if (instruction.isTerminator() && divergence_.hasDivergentBranch(instruction.getParent())) {
+      const bool followsIds =
+          shapes_.likely(instruction.getOperand(0))[Lanes] && isa<ICmpInst>(instruction.getOperand(0)) &&
+          all_of(cast<User>(instruction.getOperand(0))->operand_values(),
+                 [&](const Value* operand) { return shapes_.likely(operand)[Vectors].has_value(); });
+      const bool endsLoop = loop != nullptr && loop->isLoopExiting(instruction.getParent());
+      const double missRate = followsIds ? 0 : endsLoop ? 1 / assumedTurns : 0.2;
+      own.throughput.add(share * (isSolo_ ? missRate * mispredictionCycles : followsIds ? 0.2 : 1), true, true);
+    }
+    followChain(instruction, loop, cost.latency);
+  }
+
+  void countLocality(Instruction& access, const Loop* loop, double share) {
+    Value* address = getLoadStorePointerOperand(&access);
+    if (address->getType()->getPointerAddressSpace() != address_space::Global) return;
+    const Shape shape = shapes_.likely(address);
+    if (!shape[Lanes] && shape[Rows].value_or(0) != 0) model_.reusesColumns = true;
+    const auto* walk = loop != nullptr ? dyn_cast<SCEVAddRecExpr>(evolution_.getSCEV(address)) : nullptr;
+    if (walk == nullptr || shape[Vectors].value_or(0) == 0) return;
+    const auto* step = dyn_cast<SCEVConstant>(walk->getOperand(1));
+    if (step != nullptr && step->getAPInt().abs().ule(256)) return;
+    level(loop).throughput.add(share * newRowCycles, false, !shape.isUniform(Rows));
+    model_.reusesColumns |= shape.isUniform(Rows);
+  }
+
+  /// In a loop, only chains from one turn to the next count; the processor overlaps the rest.
+  void followChain(const Instruction& instruction, const Loop* loop, double latency) {
+    const bool startsChain =
+        loop == nullptr || (isa<PHINode>(instruction) && instruction.getParent() == loop->getHeader());
+    std::optional<double> depth = startsChain ? std::optional(0.0) : std::nullopt;
+    for (const Value* operand : instruction.operand_values()) {
+      const auto found = depths_.find(operand);
+      const bool isData = !shapes_.likely(operand)[Vectors] || !shapes_.likely(operand)[Rows];
+      if (found != depths_.end() && isData &&
+          divergence_.loops().getLoopFor(cast<Instruction>(operand)->getParent()) == loop)
+        depth = std::max(depth.value_or(0), found->second + latency);
+    }
+    if (!depth) return;
+    depths_[&instruction] = *depth;
+    const auto closesChain = [&](const User* user) {
+      return isa<PHINode>(user) && cast<PHINode>(user)->getParent() == loop->getHeader();
+    };
+    if (loop == nullptr || any_of(instruction.users(), closesChain))
+      level(loop).latency = std::max(level(loop).latency, *depth);
+  }
+
+  /// Finds the point of each level at which most registers are live, taking a value to live from its definition to its
+  /// last use in preorder, and to the end of any loop in which it is used but not defined.
+  void countRegisters() {
+    DenseMap<const Instruction*, unsigned> positions;
+    DenseMap<const Loop*, unsigned> loopEnds;
+    SmallVector<const Instruction*> order;
+    for (const Divergence::Node* node : divergence_.preorder()) {
+      for (const Instruction& instruction : *node->block) {
+        positions[&instruction] = order.size();
+        order.push_back(&instruction);
+      }
+      loopEnds[divergence_.loops().getLoopFor(node->block)] = order.size() - 1;
+    }
+    std::vector<SmallVector<const Instruction*, 2>> endings(order.size());
+    const Gang sample{1, 2, 2};
+    PerGang live;
+    const auto adjust = [&](const Instruction& value, double sign) {
+      const auto [byVector, byRow] = repeats(value);
+      if (!value.getType()->isIntegerTy(1))
+        live.add(sign * vectorRegisters(value, shapes_, vectorBytes_), byVector, byRow);
+    };
+    for (const auto [position, value] : enumerate(order)) {
+      unsigned last = position;
+      for (const Use& use : value->uses()) {
+        const auto* user = cast<Instruction>(use.getUser());
+        if (const auto* phi = dyn_cast<PHINode>(user)) user = phi->getIncomingBlock(use)->getTerminator();
+        last = std::max(last, positions[user]);
+        const Loop* loop = divergence_.loops().getLoopFor(user->getParent());
+        if (loop != nullptr && !loop->contains(value)) last = std::max(last, loopEnds[loop]);
+      }
+      if (last > position) {
+        adjust(*value, 1);
+        endings[last].push_back(value);
+      }
+      for (const Instruction* ended : endings[position]) adjust(*ended, -1);
+      PerGang& most = level(divergence_.loops().getLoopFor(value->getParent())).registers;
+      if (live.of(sample) > most.of(sample)) most = live;
+    }
+  }
+
+  CostModel& model_;
+  const bool isSolo_;
+  const uint32_t vectorBytes_;
+  const Divergence divergence_;
+  const Shapes& shapes_;
+  ScalarEvolution& evolution_;
+  const LoopInfo& evolutionLoops_;
+  const AccessGroups groups_;
+  DenseMap<const Loop*, unsigned> levelOf_;
+  DenseMap<const Value*, double> depths_;
+  double topLevelInstructions_ = 0;
+};
+
+CostModel::CostModel(Function& kernel, const Gang& family, uint32_t vectorBytes, FunctionAnalysisManager& analyses)
+    : registerCount_(vectorBytes == 64 ? 30 : 14) {
+  CostSurvey(*this, kernel, family, vectorBytes, analyses).run();
+}
+
+double CostModel::cyclesPerItem(const Gang& gang) const {
+  double cycles = gangOverheadCycles;
+  for (const Level& level : levels_) {
+    const double spilledShare = std::max(0.0, 1 - registerCount_ / std::max(1.0, level.registers.of(gang)));
+    const double throughput = level.throughput.of(gang) * (1 + spilledShare);
+    // The processor starts on the next work-item's short loop while this one's chain is still running.
+    const double latency = level.latency * (gang.size() == 1 && level.isDivergent ? 0.6 : 1);
+    double turn = std::max(throughput, latency) + 0.15 * std::min(throughput, latency);
+    if (!gang.isWholeGroup) turn += level.barriers * (barrierCyclesPerGang + barrierCyclesPerPart * gang.parts());
+    // A gang stays until its slowest work-item is done.
+    if (level.isDivergent) turn *= 1 + 0.12 * std::log2(gang.size());
+    cycles += level.turns * turn;
+  }
+  return cycles / gang.size();
+}
+
+}  // namespace tuff::cpu

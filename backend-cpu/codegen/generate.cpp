@@ -1,0 +1,303 @@
+// The pipeline from a prepared kernel to machine code, and the reasons for its order.
+#include "backend-cpu/codegen/generate.hpp"
+
+#include <llvm/Analysis/CFG.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "backend-cpu/codegen/choose_gang.hpp"
+#include "backend-cpu/codegen/groups/entry.hpp"
+#include "backend-cpu/codegen/groups/relax_atomics.hpp"
+#include "backend-cpu/codegen/lower_elementwise.hpp"
+#include "backend-cpu/codegen/prepare/alias_scopes.hpp"
+#include "backend-cpu/codegen/prepare/atomic_loops.hpp"
+#include "backend-cpu/codegen/prepare/expand_block_moves.hpp"
+#include "backend-cpu/codegen/prepare/specialize.hpp"
+#include "backend-cpu/codegen/prepare/split_vectors.hpp"
+#include "backend-cpu/codegen/prepare/unroll.hpp"
+#include "backend-cpu/codegen/prepare/widen_indices.hpp"
+#include "backend-cpu/codegen/primitives.hpp"
+#include "backend-cpu/codegen/widen/access_groups.hpp"
+#include "backend-cpu/codegen/widen/linearize.hpp"
+#include "backend-cpu/codegen/widen/prologue.hpp"
+#include "backend-cpu/codegen/widen/widen.hpp"
+#include "support/digest.hpp"
+#include "support/error.hpp"
+#include "support/serialize.hpp"
+
+using namespace llvm;
+
+namespace tuff::cpu {
+namespace {
+
+// While barriers exist, no pass may merge loops, thread jumps or unswitch: each could move one into divergent code.
+constexpr const char* combine = "instcombine<no-verify-fixpoint>,simplifycfg<keep-loops>";
+constexpr const char* optimizeLoops =
+    "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),loop(indvars,loop-deletion)";
+constexpr const char* afterUnrolling = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg<keep-loops>";
+constexpr const char* afterWidening =
+    "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)";
+constexpr const char* thoroughly = "gvn,dse,instcombine<no-verify-fixpoint>,simplifycfg,adce";
+/// A gang of one lane leaves the vector units to the kernel's own loops and straight-line code.
+constexpr const char* vectorizeWithin = "loop-vectorize,slp-vectorizer,instcombine<no-verify-fixpoint>,simplifycfg";
+
+constexpr unsigned maxUnrollRounds = 4;
+/// Results of this size would leave the cache before anything reads them.
+constexpr uint64_t streamingBytes = 16 << 20;
+
+bool hasLoops(Function& function) {
+  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> backEdges;
+  FindFunctionBackedges(function, backEdges);
+  return !backEdges.empty();
+}
+
+class Pipeline {
+ public:
+  Pipeline(PreparedKernel prepared, const VariantRequest& request)
+      : prepared_(std::move(prepared)),
+        module_(*prepared_.module),
+        kernel_(prepared_.function),
+        request_(request),
+        localSize_(request.assumptions.localSize),
+        toolchain_(Toolchain::of(request.processor)) {}
+  ~Pipeline() { toolchain_.forget(); }
+
+  /// Leaves the finished entry point in the module.
+  VariantCode run() {
+    StripDebugInfo(module_);
+    toolchain_.adopt(module_);
+    std::vector<ArgumentField> integerFields = specialize(*kernel_, prepared_.info, request_.assumptions);
+    settleFloatingPoint(*kernel_, request_.processor.fusedMultiplyAdd);  // Before anything that differs by variant.
+    optimizeWorkItem();
+    chooseForm();
+    code_.profile.integerFields = std::move(integerFields);
+    fitToGang();
+    finish(*buildEntry());
+    lowerElementwise(module_);
+    return code_;
+  }
+
+  Bytes emit() { return toolchain_.emit(module_, false, request_.effort != Effort::Full); }
+
+  std::string list(Listing listing) {
+    std::string text = fmt::format("{} {}\n", listing == Listing::Llvm ? ';' : '#', describe(code_.gang));
+    if (listing == Listing::Llvm)
+      raw_string_ostream(text) << module_;
+    else
+      text += asText(toolchain_.emit(*CloneModule(module_), true, request_.effort != Effort::Full));
+    return text;
+  }
+
+  void dump(std::string_view folder, std::string_view variantName) {
+    for (const auto& [listing, extension] : {std::pair(Listing::Llvm, "ll"), std::pair(Listing::Assembly, "s")}) {
+      const std::string name = sys::path::filename(prepared_.info.name).str();
+      consumeError(
+          writeToOutput(fmt::format("{}/{}.{}.{}", folder, name, variantName, extension), [&](raw_ostream& stream) {
+            stream << list(listing);
+            return llvm::Error::success();
+          }));
+    }
+  }
+
+ private:
+  void canonicalize(Function& function) {
+    toolchain_.run(function, "lower-switch,fix-irreducible");
+    canonicalizeControlFlow(function);
+  }
+
+  void unroll(const UnrollPolicy& policy) {
+    for (unsigned round = 0; round < maxUnrollRounds && hasLoops(*kernel_); ++round) {
+      toolchain_.run(*kernel_, "loop-simplify,lcssa");
+      if (!unrollLoops(*kernel_, policy, toolchain_.analyses())) return;
+      toolchain_.run(*kernel_, afterUnrolling);
+    }
+  }
+
+  void optimizeWorkItem() {
+    toolchain_.run(*kernel_, combine);
+    expandBlockMoves(*kernel_);  // After combining, which reads a copy of a constant array from the original.
+    markAliasScopes(*kernel_, request_.assumptions.distinctArguments);  // Before LICM keeps sums in registers.
+    if (!hasLoops(*kernel_)) return toolchain_.run(*kernel_, "sroa,early-cse<memssa>");
+    toolchain_.run(*kernel_, optimizeLoops);
+    toolchain_.run(*kernel_, afterUnrolling);
+    unroll({.smallLoops = request_.effort >= Effort::Fitting});
+  }
+
+  /// Decides on the gang, and keeps the form of the kernel that it needs.
+  void chooseForm() {
+    canonicalize(*kernel_);
+    KernelForms forms{kernel_, kernel_};
+    if (request_.effort != Effort::Scalar && usesVectorTypes(*kernel_)) {
+      ValueToValueMapTy copies;
+      forms.withComponents = CloneFunction(kernel_, copies);
+      splitVectors(*forms.withComponents, toolchain_);
+      canonicalize(*forms.withComponents);
+    }
+    Function* components = forms.withComponents;
+    if (!fitsInLanes(*components)) forms.withComponents = nullptr;
+    const GangChoice choice = chooseGang(forms, request_, toolchain_);
+    code_.gang = choice.gang;
+    code_.effort = request_.effort = choice.effort;
+    code_.profile = choice.profile;
+    toolchain_.forget();
+    if (components == kernel_) return;
+    if (code_.gang.lanes > 1) std::swap(kernel_, components);
+    components->eraseFromParent();
+  }
+
+  void fitToGang() {
+    if (code_.gang.isWholeGroup) {
+      unroll({.smallLoops = true, .barrierLoops = true});
+      canonicalize(*kernel_);
+    }
+    if (code_.gang.lanes > 1 && request_.effort == Effort::Full &&
+        unrollRowWalks(*kernel_, code_.gang, toolchain_.analyses())) {
+      toolchain_.run(*kernel_, "early-cse,simplifycfg<keep-loops>");
+      canonicalize(*kernel_);
+    }
+    if (code_.gang.lanes > 1 && request_.effort == Effort::Full) chooseStreaming();
+    // Last, since combining would narrow the arithmetic again.
+    if (code_.gang.size() > 1) widenIndices(*kernel_, code_.gang);
+  }
+
+  void chooseStreaming() {
+    const auto stores = findWriteOnlyStores(*kernel_, request_.assumptions.distinctArguments);
+    for (Instruction* store : stores) code_.profile.streamableBytes += elementSize(*store);
+    const bool overflowsCache = code_.profile.streamableBytes * request_.itemCount >= streamingBytes;
+    code_.streamsStores = !stores.empty() && overflowsCache != request_.invertsStreaming;
+    if (!code_.streamsStores) return;
+    Metadata* yes = ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(module_.getContext()), 1));
+    for (Instruction* store : stores)
+      store->setMetadata(LLVMContext::MD_nontemporal, MDNode::get(module_.getContext(), yes));
+  }
+
+  Function* buildEntry() {
+    const Gang& gang = code_.gang;
+    code_.scratch.localVariableBytes = placeLocalVariables(*kernel_);
+    if (gang.size() > 1) outlineRetryLoops(*kernel_);
+    code_.scratch.slotsSpanGroup = !gang.isWholeGroup && !callsOf(*kernel_, Primitive::Barrier).empty();
+    Slots slots(gang, localSize_, code_.scratch.slotsSpanGroup);
+    placePrivateVariables(*kernel_, slots);  // Before splitting, which would save the addresses of variables.
+    toolchain_.run(*kernel_, "dce");
+
+    SplitKernel split{.regions = {{.function = kernel_, .mayReturn = true}}};
+    if (code_.scratch.slotsSpanGroup) {
+      canonicalizeControlFlow(*kernel_);
+      split = splitAtBarriers(*kernel_, localSize_, slots);
+      kernel_->eraseFromParent();
+    }
+    code_.scratch.bytesPerSlot = slots.bytesPerSlot();
+
+    SmallVector<WidenedRegion> widened;
+    for (const Region& region : split.regions) widened.push_back(widenRegion(*region.function));
+    Function* entry = createEntry(module_, {prepared_.info, split, widened, gang, localSize_, code_.scratch});
+    toolchain_.forget();
+    for (const Region& region : split.regions) region.function->eraseFromParent();
+    return entry;
+  }
+
+  [[nodiscard]] bool divides(unsigned dimension, uint64_t size) const {
+    return size == 1 || (localSize_[dimension] != 0 && localSize_[dimension] % size == 0);
+  }
+
+  WidenedRegion widenRegion(Function& region) {
+    const Gang& gang = code_.gang;
+    if (code_.scratch.slotsSpanGroup) toolchain_.run(region, "early-cse,dce");
+    canonicalize(region);  // A region that starts within a loop may be irreducible.
+    WidenedRegion widened;
+    if (request_.effort == Effort::Full) {
+      ValueToValueMapTy copies;
+      Function& typical = *CloneFunction(&region, copies);
+      const bool mayTurnBack = !gang.isWholeGroup && gang.size() > 1 && assumeTypicalGang(typical, gang);
+      widened.typical = widenFor(typical, gang);
+      toolchain_.forget();
+      typical.eraseFromParent();
+      if (!mayTurnBack && divides(gang.laneDimension, gang.width()) && divides(gang.rowDimension, gang.rows))
+        return widened;
+    }
+    if (!divides(gang.laneDimension, gang.lanes)) {
+      skipLanesPastGroup(region, gang.laneDimension);
+      canonicalizeControlFlow(region);
+    }
+    widened.general = widenFor(region, gang.singleVector());
+    return widened;
+  }
+
+  static void skipLanesPastGroup(Function& region, unsigned dimension) {
+    BasicBlock* body = &region.getEntryBlock();
+    IRBuilder<> builder(BasicBlock::Create(region.getContext(), "lanes", &region, body));
+    BasicBlock* outside = BasicBlock::Create(region.getContext(), "outside", &region);
+    ReturnInst::Create(region.getContext(), outside);
+    Value* id = createQuery(builder, Primitive::LocalId, dimension);
+    builder.CreateCondBr(
+        builder.CreateICmpULT(
+            builder.CreateTrunc(id, builder.getInt32Ty()),
+            builder.CreateTrunc(createQuery(builder, Primitive::LocalSize, dimension), builder.getInt32Ty())),
+        body, outside);
+  }
+
+  Function* widenFor(Function& region, const Gang& gang) {
+    linearize(region, gang);
+    return widen(region, gang, toolchain_.analyses());
+  }
+
+  void finish(Function& entry) {
+    for (Function& function : module_) relaxGroupAtomics(function);
+    // Streamed stores are not ordered with the ones that announce the end of the launch.
+    if (code_.streamsStores)
+      for (BasicBlock& block : entry)
+        if (isa<ReturnInst>(block.getTerminator()))
+          IRBuilder<>(block.getTerminator()).CreateFence(AtomicOrdering::SequentiallyConsistent);
+    // A program's names must not be taken for those of the routines that machine code calls.
+    for (GlobalVariable& variable : module_.globals()) {
+      variable.setLinkage(GlobalValue::PrivateLinkage);
+      variable.setName("constant");
+    }
+    std::string problems;
+    raw_string_ostream stream(problems);
+    if (verifyModule(module_, &stream))
+      fail(CL_BUILD_PROGRAM_FAILURE, "the vectoriser has failed: {}", problems.substr(0, 2000));
+
+    toolchain_.adopt(module_);
+    toolchain_.run(entry, afterWidening);
+    if (request_.effort != Effort::Full) return;
+    toolchain_.run(entry, thoroughly);
+    if (code_.gang.lanes == 1) toolchain_.run(entry, vectorizeWithin);
+  }
+
+  PreparedKernel prepared_;
+  Module& module_;
+  Function* kernel_;
+  VariantRequest request_;
+  const Extent localSize_;
+  Toolchain& toolchain_;
+  VariantCode code_;
+};
+
+}  // namespace
+
+BuiltinTraits builtinTraits(ByteView variant) {
+  const Processor processor = deserialize<VariantRequest>(variant).processor;
+  return {.fusedMultiplyAdd = processor.fusedMultiplyAdd, .exponentInstructions = processor.vectorBytes == 64};
+}
+
+Bytes generate(PreparedKernel kernel, ByteView variant) {
+  const auto request = deserialize<VariantRequest>(variant);
+  Pipeline pipeline(std::move(kernel), request);
+  VariantCode code = pipeline.run();
+  if (const char* folder = std::getenv("TUFF_DUMP"))
+    pipeline.dump(folder, toHexadecimal(digestOf(variant)).substr(0, 8));
+  code.object = pipeline.emit();
+  return serialize(code);
+}
+
+std::string generateListing(PreparedKernel kernel, const VariantRequest& request, Listing listing) {
+  Pipeline pipeline(std::move(kernel), request);
+  pipeline.run();
+  return pipeline.list(listing);
+}
+
+}  // namespace tuff::cpu

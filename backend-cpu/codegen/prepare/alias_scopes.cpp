@@ -1,0 +1,122 @@
+#include "backend-cpu/codegen/prepare/alias_scopes.hpp"
+
+#include <llvm/Analysis/MemoryLocation.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
+
+#include <map>
+
+#include "compiler/passes/prepared_kernel.hpp"
+
+using namespace llvm;
+
+namespace tuff::cpu {
+namespace {
+
+/// Keeps the lists of scopes, which every alias query reads, short.
+constexpr size_t maxAreas = 48;
+
+/// Constant buffers are global ones.
+unsigned spaceOf(const Value* pointer) {
+  const unsigned space = pointer->getType()->getPointerAddressSpace();
+  return space == address_space::Constant ? address_space::Global : space;
+}
+
+/// Divides memory into areas that do not overlap: the objects known to be distinct, and the rest of each address space.
+class Areas {
+ public:
+  using Set = uint64_t;
+
+  Areas(Function& kernel, uint64_t distinctArguments) {
+    for (const unsigned space : {address_space::Private, address_space::Global, address_space::Local})
+      restOf_[space] = allOf_[space] = Set{1} << count_++;
+    for (const Argument& parameter : kernel.args()) {
+      if (!parameter.getType()->isPointerTy()) continue;
+      const bool isDistinct = parameter.getArgNo() < 64 && (distinctArguments >> parameter.getArgNo() & 1) != 0;
+      const unsigned space = spaceOf(&parameter);
+      if (space == address_space::Local ||
+          (space == address_space::Global && (isDistinct || parameter.hasNoAliasAttr())))
+        add(parameter);
+    }
+    for (const GlobalVariable& variable : kernel.getParent()->globals())
+      if (spaceOf(&variable) == address_space::Local) add(variable);
+  }
+
+  [[nodiscard]] unsigned count() const { return count_; }
+  [[nodiscard]] Set ownArea(const Value* object) const { return own_.lookup(object); }
+
+  [[nodiscard]] Set reachedBy(const Value* pointer) const {
+    SmallVector<const Value*> objects;
+    getUnderlyingObjects(pointer, objects, nullptr, 0);
+    Set areas = 0;
+    for (const Value* object : objects) {
+      const unsigned space = spaceOf(spaceOf(object) == address_space::Generic ? pointer : object);
+      if (space > address_space::Local) return ~Set{0};
+      if (ownArea(object) != 0)
+        areas |= ownArea(object);
+      else
+        areas |= isa<Argument, GlobalVariable>(object) ? restOf_[space] : allOf_[space];
+    }
+    return areas;
+  }
+
+ private:
+  void add(const Value& object) {
+    if (count_ < maxAreas) allOf_[spaceOf(&object)] |= own_[&object] = Set{1} << count_++;
+  }
+
+  unsigned count_ = 0;
+  std::array<Set, address_space::Local + 1> restOf_{};
+  std::array<Set, address_space::Local + 1> allOf_{};
+  DenseMap<const Value*, Set> own_;
+};
+
+}  // namespace
+
+void markAliasScopes(Function& kernel, uint64_t distinctArguments) {
+  const Areas areas(kernel, distinctArguments);
+  MDBuilder metadata(kernel.getContext());
+  MDNode* domain = metadata.createAnonymousAliasScopeDomain();
+  SmallVector<Metadata*> scopes;
+  for (unsigned area = 0; area < areas.count(); ++area) scopes.push_back(metadata.createAnonymousAliasScope(domain));
+
+  std::map<Areas::Set, MDNode*> lists;
+  const auto listOf = [&](Areas::Set set) {
+    MDNode*& list = lists[set];
+    if (list != nullptr) return list;
+    SmallVector<Metadata*> members;
+    for (const auto [area, scope] : enumerate(scopes))
+      if ((set >> area & 1) != 0) members.push_back(scope);
+    return list = MDNode::get(kernel.getContext(), members);
+  };
+  for (Instruction& access : instructions(kernel)) {
+    // Atomics are left out, since they may order the accesses to other areas.
+    if (!isa<LoadInst, StoreInst>(access) || access.isAtomic()) continue;
+    const Areas::Set reached = areas.reachedBy(getLoadStorePointerOperand(&access));
+    access.setMetadata(LLVMContext::MD_alias_scope, listOf(reached));
+    access.setMetadata(LLVMContext::MD_noalias, listOf(~reached));
+  }
+  for (Argument& parameter : kernel.args()) parameter.removeAttr(Attribute::NoAlias);
+}
+
+SmallVector<Instruction*> findWriteOnlyStores(Function& kernel, uint64_t distinctArguments) {
+  const Areas areas(kernel, distinctArguments);
+  Areas::Set read = 0;
+  SmallVector<Instruction*> stores;
+  for (Instruction& access : instructions(kernel)) {
+    if (isa<FenceInst>(access) || (access.isAtomic() && !isa<AtomicRMWInst>(access))) return {};
+    const std::optional<MemoryLocation> place = MemoryLocation::getOrNone(&access);
+    if (place && access.mayReadFromMemory())
+      read |= areas.reachedBy(place->Ptr);
+    else if (place && spaceOf(place->Ptr) == address_space::Global)
+      stores.push_back(&access);
+  }
+  erase_if(stores,
+           [&](const Instruction* store) { return (areas.reachedBy(getLoadStorePointerOperand(store)) & read) != 0; });
+  return stores;
+}
+
+}  // namespace tuff::cpu

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <llvm/IR/PassManager.h>
+
+#include "backend-cpu/codegen/analysis/divergence.hpp"
+
+namespace llvm {
+class ScalarEvolution;
+}
+
+namespace tuff::cpu {
+
+struct UnrollPolicy {
+  bool smallLoops = false;
+  bool barrierLoops = false;
+};
+
+/// Unrolls completely the loops that stand between a private array and registers, those that the source asks to, and
+/// what the policy adds. Returns whether there were any; their unrolling may reveal more.
+bool unrollLoops(llvm::Function& function, const UnrollPolicy& policy, llvm::FunctionAnalysisManager& analyses);
+
+/// Whether lanes are far apart at this access, but each moves on by one element in each turn of a small uniform loop.
+bool walksAlongRow(llvm::Instruction& access, const Divergence& divergence, llvm::ScalarEvolution& evolution);
+
+/// Unrolls such loops until each lane's accesses fill a cache line, so that they form a group rather than gathers.
+bool unrollRowWalks(llvm::Function& function, const Gang& gang, llvm::FunctionAnalysisManager& analyses);
+
+}  // namespace tuff::cpu

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+namespace tuff::cpu {
+
+/// Decides from the times of real launches whether a challenger is faster than the incumbent. Launches may differ in
+/// their arguments and data, so the two take turns and their medians are compared.
+class Contest {
+ public:
+  /// Whether the next launch is the challenger's.
+  bool takeTurn();
+  /// Returns whether the challenger has won, once that is clear.
+  std::optional<bool> record(bool isChallenger, double nanosecondsPerItem, uint64_t nanoseconds);
+
+ private:
+  static constexpr unsigned maxSamples = 9;
+
+  struct Samples {
+    std::array<double, maxSamples> values{};  ///< In ascending order.
+    unsigned count = 0;
+    [[nodiscard]] double median() const { return values[(count - 1) / 2]; }
+  };
+
+  std::array<Samples, 2> samples_;
+  unsigned turn_ = 0;
+  uint64_t nanoseconds_ = 0;
+};
+
+}  // namespace tuff::cpu

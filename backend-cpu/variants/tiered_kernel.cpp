@@ -1,0 +1,311 @@
+#include "backend-cpu/variants/tiered_kernel.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <list>
+#include <mutex>
+#include <numeric>
+
+#include "backend-cpu/variants/partition.hpp"
+#include "backend-cpu/variants/tuner.hpp"
+#include "builtins/include/image_descriptor.h"
+#include "support/log.hpp"
+#include "support/serialize.hpp"
+#include "support/spin.hpp"
+#include "support/thread.hpp"
+
+namespace tuff::cpu {
+namespace {
+
+/// Beyond these, a kernel makes do with the variants that it has, as far as they serve.
+constexpr unsigned maxVariants = 32;
+constexpr size_t maxWorkloads = 24;
+
+/// A smaller first launch gets the variant that serves every launch and compiles fastest.
+constexpr uint64_t leastSpecializedItems = 1024;
+/// A launch that would take this long in a quick variant waits for a better one.
+constexpr double worthWaitingNanoseconds = 5e6;
+constexpr double nanosecondsPerCycle = 0.3;
+/// A launch that cannot take longer is not cut up at all.
+constexpr double trivialCycles = 3000;
+
+std::atomic<unsigned> backgroundCompiles = 0;
+
+struct Forced {
+  Effort effort;
+  uint32_t rank = 0;
+};
+
+/// TUFF_CPU_VARIANT: "scalar", "quick", or the rank of a fully specialised variant.
+std::optional<Forced> forcedVariant() {
+  static const auto forced = []() -> std::optional<Forced> {
+    const char* setting = std::getenv("TUFF_CPU_VARIANT");
+    const std::string_view name = setting != nullptr ? setting : "";
+    if (name == "scalar") return Forced{Effort::Scalar};
+    if (name == "quick") return Forced{Effort::Quick};
+    if (name.size() == 1 && name[0] >= '0' && name[0] <= '9')
+      return Forced{Effort::Full, static_cast<uint32_t>(name[0] - '0')};
+    return std::nullopt;
+  }();
+  return forced;
+}
+
+/// Launches that are alike enough for one variant to be the best for all.
+struct Workload {
+  struct Key {
+    std::array<uint8_t, 3> magnitudes;
+    Assumptions facts;
+    bool operator==(const Key&) const = default;
+  };
+  Key key;
+  Tuner tuner;
+};
+
+/// Shared with the threads that compile in the background, which may outlast the kernel.
+class Tiers : public std::enable_shared_from_this<Tiers> {
+ public:
+  Tiers(SharedBinary program, const KernelInfo& kernel, const Processor& processor, unsigned threadCount)
+      : store_(std::move(program), kernel), kernel_(kernel), processor_(processor), threadCount_(threadCount) {}
+
+  Size3 chooseLocalSize(const NDRange& range) const {
+    if (!kernel_.observesWorkGroups) return {std::gcd<uint64_t>(range.globalSize[0], 64), 1, 1};
+    return suggestLocalSize(range.globalSize, kernel_.needsUniformWorkGroups, threadCount_);
+  }
+
+  void prepare(const Launch& launch) {
+    std::unique_lock held(lock_);
+    readyWorkload(launch, factsOf(launch, kernel_), held);
+  }
+
+  LaunchPlan plan(const Launch& launch) {
+    const Assumptions facts = factsOf(launch, kernel_);
+    std::unique_lock held(lock_);
+    Workload& workload = readyWorkload(launch, facts, held);
+    const Tuner::Turn turn = workload.tuner.choose(launch, facts);
+    std::optional<double> perItem = workload.tuner.nanosecondsPerItem();
+    held.unlock();
+
+    const VariantCode& code = turn.choice.variant->code;
+    const uint64_t itemCount = product(launch.range.globalSize);
+    if (!perItem && !code.profile.hasLoops) perItem = code.profile.cyclesPerItem * nanosecondsPerCycle;
+    LaunchPlan plan{.entry = reinterpret_cast<Entry>(turn.choice.variant->object.entry()),
+                    .geometry = geometryOf(launch, turn.choice),
+                    .wantsTime = turn.wantsTime,
+                    .workload = &workload,
+                    .contender = turn.contender};
+    plan.taskCount = product(plan.geometry.groupCount);
+    plan.scratchSize = code.scratch.size(code.gang, plan.geometry.localSize, launch.dynamicLocalSize);
+    if (perItem) plan.expectedNanoseconds = *perItem * itemCount;
+    return plan;
+  }
+
+  void record(const LaunchPlan& plan, uint64_t nanoseconds) {
+    auto& workload = *static_cast<Workload*>(plan.workload);
+    std::unique_lock held(lock_);
+    workload.tuner.record(plan.contender, product(plan.geometry.globalSize), nanoseconds);
+    if (forcedVariant()) return;
+    const std::optional<TuningNote> note = workload.tuner.takeNote();
+    std::optional<VariantRequest> request;
+    if (workload.tuner.wantsStep() && store_.count() < maxVariants && backgroundCompiles <= threadCount_ / 4)
+      request = workload.tuner.beginStep();
+    held.unlock();
+    if (note || request) workInBackground(workload, note, request);
+  }
+
+ private:
+  /// The launch's workload, whose best variant serves it. Lets go of the lock while it compiles.
+  Workload& readyWorkload(const Launch& launch, const Assumptions& facts, std::unique_lock<SpinLock>& held) {
+    Workload& workload = workloadOf(launch, facts);
+    const Variant* best = workload.tuner.best().variant;
+    if (best != nullptr && best->serves(launch, facts)) [[likely]]
+      return workload;
+    const VariantRequest request = workload.tuner.request();
+    held.unlock();
+    const std::optional<TuningNote> note = best == nullptr ? findNote(workload, launch, facts) : std::nullopt;
+    const Variant* remembered = note ? store_.loadCached(note->winner) : nullptr;
+    const Variant& variant = remembered != nullptr ? *remembered : firstVariant(request, launch, facts);
+    held.lock();
+    if (remembered != nullptr)
+      workload.tuner.resume(variant, *note, launch.arguments);
+    else
+      workload.tuner.start(variant, launch.arguments);
+    return workload;
+  }
+
+  Workload& workloadOf(const Launch& launch, const Assumptions& facts) {
+    const Size3& globalSize = launch.range.globalSize;
+    Workload::Key key{{}, facts};
+    std::ranges::transform(globalSize, key.magnitudes.begin(), [](uint64_t size) { return std::bit_width(size); });
+    const auto found = std::ranges::find(workloads_, key, &Workload::key);
+    if (found != workloads_.end()) {
+      workloads_.splice(workloads_.begin(), workloads_, found);
+    } else if (workloads_.size() < maxWorkloads) {
+      const VariantRequest request{
+          .processor = processor_,
+          .assumptions = facts,
+          .effort = Effort::Full,
+          .typicalGroup = kernel_.observesWorkGroups ? launch.range.localSize : typicalTile(globalSize, threadCount_),
+          .itemCount = std::bit_floor(product(globalSize))};
+      workloads_.push_front({key, Tuner(request, !kernel_.observesWorkGroups && launch.range.dimensions > 1)});
+    } else {
+      return workloads_.back();
+    }
+    return workloads_.front();
+  }
+
+  [[nodiscard]] Bytes topicOf(const Workload& workload) const {
+    struct Topic {
+      Processor processor;
+      Workload::Key key;
+    };
+    return serialize(Topic{processor_, workload.key});
+  }
+
+  [[nodiscard]] std::optional<TuningNote> findNote(const Workload& workload, const Launch& launch,
+                                                   const Assumptions& facts) const {
+    const std::optional<Bytes> stored =
+        forcedVariant() ? std::nullopt : cachedNote(store_.program(), kernel_, topicOf(workload));
+    if (!stored) return std::nullopt;
+    auto note = deserialize<TuningNote>(*stored);
+    return holds(note.winner.assumptions, facts, launch.arguments) ? std::optional(std::move(note)) : std::nullopt;
+  }
+
+  /// A variant to run a launch with until tuning finds a better one. `request` asks for the best that there could be.
+  const Variant& firstVariant(VariantRequest request, const Launch& launch, const Assumptions& facts) {
+    if (const std::optional<Forced> forced = forcedVariant()) return force(*forced, request, launch, facts);
+    const uint64_t itemCount = product(launch.range.globalSize);
+    const Variant* serving = nullptr;
+    bool hasGuessed = false;
+    for (const Variant* variant = store_.newest(); variant != nullptr; variant = variant->older) {
+      hasGuessed |= variant->request.effort == Effort::Fitting;
+      if (variant->serves(launch, facts) && (serving == nullptr || variant->code.effort > serving->code.effort))
+        serving = variant;
+    }
+    if (serving != nullptr) {
+      const double cycles = serving->code.profile.cyclesPerItem * itemCount;
+      if (serving->code.effort == Effort::Full || store_.count() >= maxVariants ||
+          cycles * nanosecondsPerCycle < worthWaitingNanoseconds)
+        return *serving;
+    }
+    // Once a specialised variant has been outgrown, the next assumes nothing, so that no launch waits a third time.
+    const bool isSmall = itemCount < leastSpecializedItems;
+    request.assumptions =
+        isSmall || hasGuessed ? Assumptions{.hasSmallIds = facts.hasSmallIds} : withImageFormats(facts, launch);
+    request.effort = isSmall ? Effort::Quick : Effort::Fitting;
+    request.itemCount = isSmall ? leastSpecializedItems : std::bit_floor(itemCount);
+    if (isSmall) request.typicalGroup = {leastSpecializedItems, 1, 1};
+    return store_.compile(request);
+  }
+
+  const Variant& force(const Forced& forced, VariantRequest request, const Launch& launch, const Assumptions& facts) {
+    request.effort = Effort::Quick;
+    request.assumptions = {.hasSmallIds = facts.hasSmallIds};
+    request.itemCount = 1;
+    if (forced.effort != Effort::Full || store_.count() >= maxVariants) {
+      request.effort = std::min(forced.effort, Effort::Quick);
+      request.typicalGroup = {leastSpecializedItems, 1, 1};
+      return store_.compile(request);
+    }
+    const std::vector<ArgumentField>& fields = store_.compile(request).code.profile.integerFields;
+    request.assumptions = facts;
+    // Odd ranks also stand for the variants that know no argument and that stream.
+    if (forced.rank % 2 == 0)
+      for (const ArgumentField& field : fields)
+        request.assumptions.knownFields.push_back(readField(field, launch.arguments));
+    request.invertsStreaming = forced.rank % 2 == 1;
+    request.effort = Effort::Full;
+    request.rank = forced.rank;
+    return store_.compile(request);
+  }
+
+  /// Code for all formats and samplers is both slow and slow to compile, so even the first variant knows them.
+  [[nodiscard]] Assumptions withImageFormats(Assumptions assumptions, const Launch& launch) const {
+    const auto know = [&](size_t offset) {
+      assumptions.knownFields.push_back(readField({static_cast<uint32_t>(offset), sizeof(unsigned)}, launch.arguments));
+    };
+    for (const ArgumentInfo& argument : kernel_.arguments) {
+      if (argument.kind == ArgumentKind::Sampler) know(argument.offset);
+      if (argument.kind != ArgumentKind::Image) continue;
+      know(argument.offset + offsetof(ImageDescriptor, channelOrder));
+      know(argument.offset + offsetof(ImageDescriptor, channelType));
+    }
+    return assumptions;
+  }
+
+  [[nodiscard]] Geometry geometryOf(const Launch& launch, const Choice& choice) const {
+    const NDRange& range = launch.range;
+    const VariantCode& code = choice.variant->code;
+    Geometry geometry{range.offset, range.globalSize, range.localSize,
+                      {1, 1, 1},    range.dimensions, launch.dynamicLocalSize};
+    if (!kernel_.observesWorkGroups) {
+      const bool isTrivial =
+          !code.profile.hasLoops && code.profile.cyclesPerItem * product(range.globalSize) < trivialCycles;
+      geometry.localSize =
+          isTrivial ? range.globalSize : cutIntoTiles(range.globalSize, code.gang, choice.tall, threadCount_);
+    }
+    for (unsigned dimension = 0; dimension < range.dimensions; ++dimension)
+      geometry.groupCount[dimension] = (range.globalSize[dimension] - 1) / geometry.localSize[dimension] + 1;
+    return geometry;
+  }
+
+  void workInBackground(Workload& workload, const std::optional<TuningNote>& note,
+                        const std::optional<VariantRequest>& request) {
+    const auto finish = [&workload, isStep = request.has_value()](Tiers& tiers, const Variant* variant) {
+      --backgroundCompiles;
+      const std::lock_guard held(tiers.lock_);
+      if (isStep) workload.tuner.challenge(variant);
+    };
+    ++backgroundCompiles;
+    try {
+      startThread("tuff-tuner", [self = shared_from_this(), topic = topicOf(workload), note, request, finish] {
+        finish(*self, self->saveAndCompile(topic, note, request));
+      }).detach();
+    } catch (const std::exception&) {
+      finish(*this, nullptr);
+    }
+  }
+
+  const Variant* saveAndCompile(const Bytes& topic, const std::optional<TuningNote>& note,
+                                const std::optional<VariantRequest>& request) {
+    try {
+      if (note) {
+        log("{}: the best so far has {}", kernel_.name, describe(store_.compile(note->winner).code.gang));
+        storeNote(store_.program(), kernel_, topic, serialize(*note));
+      }
+      return request ? &store_.compile(*request) : nullptr;
+    } catch (const std::exception& problem) {
+      log("{}: tuning ends: {}", kernel_.name, problem.what());
+      return nullptr;
+    }
+  }
+
+  VariantStore store_;
+  const KernelInfo& kernel_;
+  const Processor processor_;
+  const unsigned threadCount_;
+  SpinLock lock_;
+  std::list<Workload> workloads_;  ///< The latest first.
+};
+
+class SharedTiers final : public TieredKernel {
+ public:
+  explicit SharedTiers(std::shared_ptr<Tiers> tiers) : tiers_(std::move(tiers)) {}
+
+  Size3 chooseLocalSize(const NDRange& range) override { return tiers_->chooseLocalSize(range); }
+  void prepare(const Launch& launch) override { tiers_->prepare(launch); }
+  LaunchPlan plan(const Launch& launch) override { return tiers_->plan(launch); }
+  void record(const LaunchPlan& plan, uint64_t nanoseconds) override { tiers_->record(plan, nanoseconds); }
+
+ private:
+  std::shared_ptr<Tiers> tiers_;
+};
+
+}  // namespace
+
+std::unique_ptr<TieredKernel> TieredKernel::create(SharedBinary program, const KernelInfo& kernel,
+                                                   const Processor& processor, unsigned threadCount) {
+  return std::make_unique<SharedTiers>(std::make_shared<Tiers>(std::move(program), kernel, processor, threadCount));
+}
+
+}  // namespace tuff::cpu
