@@ -1,0 +1,1 @@
+tuff_test(cpu_codegen_tests tuff_cpu_codegen tuff_ir_test_support)

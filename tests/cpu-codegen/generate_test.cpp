@@ -1,0 +1,73 @@
+#include "backend-cpu/codegen/generate.hpp"
+
+#include <llvm/IR/Module.h>
+
+#include <catch2/catch_test_macros.hpp>
+
+#include "fixture.hpp"
+#include "support/serialize.hpp"
+
+using namespace tuff;
+using namespace tuff::cpu;
+using namespace tuff::test;
+
+namespace {
+
+VariantCode compile(std::string_view source, const Extent& group, bool isLocalSize = false) {
+  const VariantRequest request{.processor = wideProcessor(),
+                               .assumptions = {.localSize = isLocalSize ? group : Extent{},
+                                               .hasSmallIds = true,
+                                               .distinctArguments = UINT64_MAX},
+                               .effort = Effort::Full,
+                               .typicalGroup = group};
+  return deserialize<VariantCode>(generate(prepareSource(source), serialize(request)));
+}
+
+std::string matrixProduct(const std::string& rowAndColumn) {
+  return "kernel void k(global float* a, global float* b, global float* c, int n) {" + rowAndColumn + R"(
+    float sum = 0;
+    for (int i = 0; i < n; ++i) sum += a[row * n + i] * b[i * n + column];
+    c[row * n + column] = sum;
+  })";
+}
+
+}  // namespace
+
+TEST_CASE("a loop whose loads can be shared gets a gang of several rows and vectors") {
+  const Gang gang =
+      compile(matrixProduct("int column = get_global_id(0), row = get_global_id(1);"), {1024, 1024, 1}).gang;
+  CHECK(gang.lanes == 16);
+  CHECK(gang.laneDimension == 0);
+  CHECK(gang.rows > 1);
+  CHECK(gang.parts() >= 8);
+}
+
+TEST_CASE("lanes run along the dimension in which memory is contiguous") {
+  CHECK(compile(matrixProduct("int row = get_global_id(0), column = get_global_id(1);"), {1024, 1024, 1})
+            .gang.laneDimension == 1);
+}
+
+TEST_CASE("a small group with barriers runs as one gang") {
+  const VariantCode code = compile(R"(
+    kernel void k(global float* data) {
+      local float tile[64];
+      int i = get_local_id(0);
+      float own = tile[i] = data[get_global_id(0)];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      data[get_global_id(0)] = own + tile[63 - i];
+    })",
+                                   {64, 1, 1}, true);
+  CHECK(code.gang.isWholeGroup);
+  CHECK(code.scratch.bytesPerSlot == 0);
+}
+
+TEST_CASE("a kernel that takes a lock runs one work-item at a time") {
+  CHECK(compile(R"(
+    kernel void k(global int* lock, global int* sum) {
+      while (atomic_xchg(lock, 1)) {}
+      *sum += get_global_id(0);
+      atomic_xchg(lock, 0);
+    })",
+                {1024, 1, 1})
+            .gang.size() == 1);
+}

@@ -1,0 +1,113 @@
+#include <catch2/catch_test_macros.hpp>
+
+#include "backend-cpu/codegen/groups/relax_atomics.hpp"
+#include "backend-cpu/codegen/groups/split_barriers.hpp"
+#include "fixture.hpp"
+
+using namespace tuff::cpu;
+using namespace tuff::test;
+
+namespace {
+
+constexpr Extent localSize{64, 1, 1};
+
+struct Split {
+  explicit Split(std::string_view body)
+      : ir("ptr addrspace(1) %p, i64 %n", body), kernel(splitAtBarriers(ir.function(), localSize, slots)) {}
+  [[nodiscard]] std::string region(unsigned number) const { return textOf(*kernel.regions[number].function); }
+
+  Ir ir;
+  Slots slots{{16}, localSize, true};
+  SplitKernel kernel;
+};
+
+}  // namespace
+
+TEST_CASE("local variables get offsets in the scratch memory") {
+  const Ir ir("",
+              "store i8 1, ptr addrspace(3) @a\n store i8 2, ptr addrspace(3) getelementptr (i8, ptr addrspace(3) @b, "
+              "i64 3)\n ret void",
+              "@a = addrspace(3) global [100 x i8] undef\n @b = addrspace(3) global [8 x i8] undef");
+  CHECK(placeLocalVariables(ir.function()) == 256);
+  CHECK(countLines(ir.text(), "@a|@b") == 0);
+  CHECK(countLines(ir.text(), "getelementptr i8, .* i64 128") == 1);
+}
+
+TEST_CASE("a private array is interleaved by lane unless its address escapes") {
+  const auto placed = [](const std::string& escape) {
+    Ir ir("ptr addrspace(1) %p, i64 %n", R"(
+      %array = alloca [100 x i32]
+      %element = getelementptr i32, ptr %array, i64 %n
+      store i32 1, ptr %element
+      )" + escape + "\n ret void");
+    Slots slots({16}, localSize, false);
+    placePrivateVariables(ir.function(), slots);
+    CHECK(slots.bytesPerSlot() == 400);
+    return ir.widened({16});
+  };
+  CHECK(countLines(placed(""), "store <16 x i32>") == 1);
+  CHECK(countLines(placed("store ptr %array, ptr addrspace(1) %p"), "llvm.masked.scatter") == 1);
+}
+
+TEST_CASE("across a barrier, ids are recomputed, common values saved once and the rest in slots") {
+  const Split split(R"(
+    %address = getelementptr float, ptr addrspace(1) %p, i64 %x
+    %own = load float, ptr addrspace(1) %address
+    %common = load float, ptr addrspace(1) %p
+    call void @__tuff_barrier()
+    %sum = fadd float %own, %common
+    store float %sum, ptr addrspace(1) %address
+    ret void)");
+  REQUIRE(split.kernel.regions.size() == 2);
+  CHECK(split.kernel.regions[0].successors == std::vector<unsigned>{1});
+  CHECK_FALSE(split.kernel.regions[0].mayReturn);
+  CHECK(split.slots.bytesPerSlot() == sizeof(float));
+  CHECK(split.kernel.stateSize == sizeof(uint32_t) + sizeof(float));
+  CHECK(hasLinesInOrder(split.region(1), {"__tuff_global_id", "getelementptr float", "fadd"}));
+  CHECK(countLines(split.region(0) + split.region(1), "__tuff_barrier") == 0);
+}
+
+TEST_CASE("an index that moves on in a barrier loop keeps its stride and needs no slot") {
+  const Split split(R"(
+      br label %loop
+    loop:
+      %index = phi i64 [%lid, %entry], [%next, %loop]
+      %turn = phi i64 [0, %entry], [%nextTurn, %loop]
+      call void @__tuff_barrier()
+      store i64 %index, ptr addrspace(1) %p
+      %next = add i64 %index, 64
+      %nextTurn = add i64 %turn, 1
+      %again = icmp ult i64 %nextTurn, %n
+      br i1 %again, label %loop, label %after
+    after:
+      ret void)");
+  CHECK(split.slots.bytesPerSlot() == 0);
+  CHECK(split.kernel.regions[1].successors == std::vector<unsigned>{1});
+  CHECK(split.kernel.regions[1].mayReturn);
+}
+
+TEST_CASE("work-items that return before a barrier sit out the next region") {
+  const char* body = R"(
+      %inside = icmp ult i64 %x, %n
+      br i1 %inside, label %then, label %end
+    then:
+      call void @__tuff_barrier()
+      store i64 1, ptr addrspace(1) %p
+      br label %end
+    end:
+      ret void)";
+  CHECK_FALSE(hasUniformBarriers(Ir("ptr addrspace(1) %p, i64 %n", body).function(), localSize));
+  CHECK(hasLinesInOrder(Split(body).region(1), {"load i32", "br i1", "store i64 1"}));
+}
+
+TEST_CASE("only atomics that other groups can see stay atomic") {
+  const Ir ir("ptr addrspace(1) %global, ptr addrspace(3) %local", R"(
+    %a = atomicrmw add ptr addrspace(1) %global, i32 1 monotonic
+    %b = atomicrmw add ptr addrspace(3) %local, i32 1 monotonic
+    fence syncscope("workgroup") seq_cst
+    fence seq_cst
+    ret void)");
+  relaxGroupAtomics(ir.function());
+  CHECK(hasLinesInOrder(ir.text(), {"atomicrmw add ptr addrspace.1.", "load i32, ptr addrspace.3.", "store i32"}));
+  CHECK(countLines(ir.text(), "atomicrmw|fence") == 2);
+}

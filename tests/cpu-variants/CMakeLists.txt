@@ -1,0 +1,1 @@
+tuff_test(cpu_variants_tests tuff_cpu_variants)
