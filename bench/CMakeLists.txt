@@ -1,5 +1,6 @@
 # An ordinary OpenCL program: it uses nothing of the driver, and runs on any platform.
-file(GLOB sources CONFIGURE_DEPENDS harness/*.cpp kernels/*.cpp unseen/*.cpp features/*.cpp math/*.cpp overhead/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS harness/*.cpp kernels/*.cpp assorted/*.cpp unseen/*.cpp features/*.cpp math/*.cpp
+  overhead/*.cpp)
 add_executable(tuff-bench ${sources})
 target_include_directories(tuff-bench PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(tuff-bench PRIVATE opencl_bindings tuff_accuracy tuff_support)

@@ -15,6 +15,7 @@ struct Picture {
     return values[std::clamp(y, 0, height - 1) * width + std::clamp(x, 0, width - 1)];
   }
 
+  [[nodiscard]] bool contains(int x, int y) const { return x >= 0 && y >= 0 && x < width && y < height; }
   [[nodiscard]] bool isInterior(int x, int y) const { return x > 0 && y > 0 && x < width - 1 && y < height - 1; }
 
   /// The range that covers the grid with groups of this size.
@@ -32,5 +33,14 @@ struct Picture {
   int height;
   std::vector<T> values;
 };
+
+/// Interpolates between the values that `sample(x, y)` has at whole coordinates.
+template <class Sample>
+double bilinear(double x, double y, Sample sample) {
+  const int left = std::floor(x);
+  const int top = std::floor(y);
+  const auto along = [&](int row) { return std::lerp(sample(left, row), sample(left + 1, row), x - left); };
+  return std::lerp(along(top), along(top + 1), y - top);
+}
 
 }  // namespace bench
