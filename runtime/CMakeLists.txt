@@ -1,1 +1,1 @@
-tuff_library(tuff_runtime USES tuff_compiler_client Threads::Threads)
+tuff_library(tuff_runtime USES tuff_compiler_client Threads::Threads USES_PRIVATELY tuff_builtin_headers)

@@ -1,0 +1,22 @@
+// What enqueuing a kernel and recording one in a command buffer share. Each function checks its arguments.
+#pragma once
+
+#include "runtime/program/kernel.hpp"
+
+namespace tuff {
+
+void setArgument(Kernel& kernel, cl_uint index, size_t size, const void* value);
+void setPointerArgument(Kernel& kernel, cl_uint index, const void* pointer);
+void setExecutionInfo(Kernel& kernel, cl_kernel_exec_info name, size_t size, const void* value);
+
+struct RangeArguments {
+  cl_uint dimensions = 0;
+  const size_t* offset = nullptr;
+  const size_t* globalSize = nullptr;
+  const size_t* localSize = nullptr;
+};
+
+/// With a local size that the device chooses, if none is given. It may be empty.
+NDRange checkedRange(const Kernel& kernel, Slot slot, const RangeArguments& arguments);
+
+}  // namespace tuff

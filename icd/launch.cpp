@@ -1,0 +1,122 @@
+// Executing kernels.
+#include <algorithm>
+#include <cstring>
+
+#include "icd/enqueue.hpp"
+#include "icd/kernel.hpp"
+#include "icd/regions.hpp"
+
+namespace tuff {
+namespace {
+
+NDRange globalRange(const RangeArguments& arguments) {
+  require(arguments.dimensions >= 1 && arguments.dimensions <= 3, CL_INVALID_WORK_DIMENSION,
+          "a range has 1 to 3 dimensions, not {}", arguments.dimensions);
+  NDRange range{.dimensions = arguments.dimensions};
+  uint64_t workItems = 1;
+  for (uint32_t axis = 0; axis < range.dimensions; ++axis) {
+    range.globalSize[axis] = arguments.globalSize ? arguments.globalSize[axis] : 0;
+    if (arguments.offset) range.offset[axis] = arguments.offset[axis];
+    workItems = checkedOffset(0, workItems, range.globalSize[axis], CL_INVALID_GLOBAL_WORK_SIZE);
+    checkedOffset(range.offset[axis], range.globalSize[axis], 1, CL_INVALID_GLOBAL_OFFSET);
+  }
+  return range;
+}
+
+bool isEmpty(const NDRange& range) { return std::ranges::count(range.globalSize, 0) > 0; }
+
+void checkLocalSize(const NDRange& range, const KernelInfo& kernel, const Capabilities& device) {
+  const Size3& local = range.localSize;
+  const Size3& required = kernel.requiredWorkGroupSize;
+  require(required[0] == 0 || local == required, CL_INVALID_WORK_GROUP_SIZE, "kernel {} needs a local size of {}x{}x{}",
+          kernel.name, required[0], required[1], required[2]);
+  for (size_t axis = 0; axis < 3; ++axis) {
+    require(local[axis] <= device.maxWorkItemSizes[axis], CL_INVALID_WORK_ITEM_SIZE,
+            "the local size {} in dimension {} is above the device's {}", local[axis], axis,
+            device.maxWorkItemSizes[axis]);
+  }
+  const uint64_t groupSize = local[0] * local[1] * local[2];
+  require(groupSize > 0 && groupSize <= device.maxWorkGroupSize, CL_INVALID_WORK_GROUP_SIZE,
+          "a work-group has from 1 to {} work-items, not {}", device.maxWorkGroupSize, groupSize);
+  for (size_t axis = 0; kernel.needsUniformWorkGroups && axis < range.dimensions; ++axis) {
+    require(range.globalSize[axis] % local[axis] == 0, CL_INVALID_WORK_GROUP_SIZE,
+            "the local size {} does not divide the global size {}, and the kernel was built for uniform work-groups",
+            local[axis], range.globalSize[axis]);
+  }
+}
+
+void addLaunch(Job& job, cl_kernel handle, const RangeArguments& arguments) {
+  const Kernel& kernel = unwrapIn(job.context(), handle);
+  kernel.addLaunch(job, checkedRange(kernel, job.slot(), arguments));
+}
+
+}  // namespace
+
+NDRange checkedRange(const Kernel& kernel, Slot slot, const RangeArguments& arguments) {
+  const KernelInfo& info = kernel.infoOn(slot);
+  NDRange range = globalRange(arguments);
+  if (isEmpty(range)) return range;
+  if (arguments.localSize) {
+    std::copy_n(arguments.localSize, range.dimensions, range.localSize.begin());
+  } else {
+    range.localSize = kernel.chooseLocalSize(slot, range);
+  }
+  checkLocalSize(range, info, kernel.context().device(slot).capabilities());
+  return range;
+}
+
+}  // namespace tuff
+
+using namespace tuff;
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
+                              const size_t* globalSize, const size_t* localSize, cl_uint waitCount,
+                              const cl_event* waitList, cl_event* event) {
+  return apiEnqueue(queue, CL_COMMAND_NDRANGE_KERNEL, {waitCount, waitList, event},
+                    [&](Job& job) { addLaunch(job, kernel, {dimensions, offset, globalSize, localSize}); });
+}
+
+cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint waitCount, const cl_event* waitList,
+                     cl_event* event) {
+  const size_t one = 1;
+  return apiEnqueue(queue, CL_COMMAND_TASK, {waitCount, waitList, event},
+                    [&](Job& job) { addLaunch(job, kernel, {1, nullptr, &one, &one}); });
+}
+
+cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue handle, cl_kernel kernelHandle, cl_uint dimensions,
+                                            const size_t* offset, const size_t* globalSize, size_t* localSize) {
+  return apiCall(handle, [&](Queue& queue) {
+    const Kernel& kernel = unwrapIn(queue.context(), kernelHandle);
+    const NDRange range = checkedRange(kernel, queue.slot(), {dimensions, offset, globalSize, nullptr});
+    require(!isEmpty(range), CL_INVALID_GLOBAL_WORK_SIZE, "the range is empty");
+    kernel.requireArguments();
+    requireGiven(localSize, "the place for the local size");
+    std::copy_n(range.localSize.begin(), dimensions, localSize);
+  });
+}
+
+cl_int clEnqueueNativeKernel(cl_command_queue queue, void(CL_CALLBACK* function)(void*), void* arguments, size_t size,
+                             cl_uint bufferCount, const cl_mem* buffers, const void** placesInArguments,
+                             cl_uint waitCount, const cl_event* waitList, cl_event* event) {
+  return apiEnqueue(queue, CL_COMMAND_NATIVE_KERNEL, {waitCount, waitList, event}, [&](Task& task) {
+    Job& job = task.job();
+    require(job.device().capabilities().usesHostAddresses, CL_INVALID_OPERATION, "the device runs no native kernels");
+    requireGiven(function, "the function");
+    require((arguments == nullptr) == (size == 0), CL_INVALID_VALUE, "the arguments and their size disagree");
+    listOf(bufferCount, buffers, "buffers");
+    listOf(bufferCount, placesInArguments, "places of buffers");
+
+    const std::span<std::byte> copy = job.allocateArguments(size);
+    std::copy_n(static_cast<const std::byte*>(arguments), size, copy.begin());
+    for (cl_uint index = 0; index < bufferCount; ++index) {
+      const Memory& buffer = bufferIn(job.context(), buffers[index]);
+      const uint64_t offset = Place::onHost(placesInArguments[index]).offset - Place::onHost(arguments).offset;
+      const uintptr_t address = buffer.deviceAddress(job.slot());
+      require(offset < size && sizeof address <= size - offset, CL_INVALID_VALUE,
+              "the place of buffer {} is outside the arguments", index);
+      std::memcpy(&copy[offset], &address, sizeof address);
+      job.use(buffer.shared(), Access::Write);
+    }
+    task.callOnHost([function, data = size > 0 ? copy.data() : nullptr] { function(data); });
+  });
+}

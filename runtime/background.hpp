@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+
+namespace tuff {
+
+/// Each lane has threads of its own, so a slow job holds up only its like.
+enum class Lane {
+  Callbacks,  ///< One at a time, in order.
+  HostCalls,
+  Migrations,
+  Builds,
+};
+
+/// Runs `job`, which must not throw, on a thread that starts on demand and ends when idle. If no thread can be
+/// started, the caller runs it.
+void runInBackground(Lane lane, std::function<void()> job);
+
+}  // namespace tuff

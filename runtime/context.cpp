@@ -1,0 +1,58 @@
+#include "runtime/context.hpp"
+
+#include <algorithm>
+
+#include "runtime/queue/queue.hpp"
+#include "support/error.hpp"
+
+namespace tuff {
+
+Context::Context(std::vector<Ref<PlatformDevice>> devices, std::vector<cl_context_properties> properties,
+                 ErrorCallback errorCallback)
+    : devices_(std::move(devices)), properties_(std::move(properties)), errorCallback_(errorCallback) {}
+
+Context::~Context() { destructorCallbacks_.call(handle()); }
+
+Slot Context::slotOf(const PlatformDevice& device) const {
+  const auto found = std::ranges::find(devices_, &device, &Ref<PlatformDevice>::get);
+  require(found != devices_.end(), CL_INVALID_DEVICE, "the device is not one of the context's");
+  return found - devices_.begin();
+}
+
+std::optional<Slot> Context::hostSlot() const {
+  for (Slot slot = 0; slot < slotCount(); ++slot) {
+    if (device(slot).capabilities().usesHostAddresses) return slot;
+  }
+  return std::nullopt;
+}
+
+uint64_t Context::maxAllocationSize() const {
+  uint64_t largest = 0;
+  for (const auto& device : devices_) largest = std::max<uint64_t>(largest, device->capabilities().maxAllocationSize);
+  return largest;
+}
+
+void Context::reportError(const char* message) const {
+  if (errorCallback_.function) errorCallback_.function(message, nullptr, 0, errorCallback_.userData);
+}
+
+void Context::addQueue(Queue& queue) {
+  const std::lock_guard lock(queuesMutex_);
+  queues_.insert(&queue);
+}
+
+void Context::removeQueue(Queue& queue) {
+  const std::lock_guard lock(queuesMutex_);
+  queues_.erase(&queue);
+}
+
+void Context::finishQueues() {
+  std::vector<Ref<Event>> events;
+  {
+    const std::lock_guard lock(queuesMutex_);
+    for (Queue* queue : queues_) queue->collectLastEvents(events);
+  }
+  for (const Ref<Event>& event : events) event->wait();
+}
+
+}  // namespace tuff

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <unordered_set>
+#include <vector>
+
+#include "runtime/destructor_callbacks.hpp"
+#include "runtime/memory/shared_memory.hpp"
+#include "runtime/object.hpp"
+#include "runtime/platform/platform_device.hpp"
+
+namespace tuff {
+
+class Queue;
+
+/// A device's position in its context, by which everything that exists once per device is indexed.
+using Slot = uint32_t;
+
+class Context final : public Object<cl_context, ObjectKind::Context, CL_INVALID_CONTEXT> {
+ public:
+  struct ErrorCallback {
+    void(CL_CALLBACK* function)(const char*, const void*, size_t, void*) = nullptr;
+    void* userData = nullptr;
+  };
+
+  /// No device is listed twice.
+  Context(std::vector<Ref<PlatformDevice>> devices, std::vector<cl_context_properties> properties,
+          ErrorCallback errorCallback);
+  ~Context() override;
+
+  Context& context() { return *this; }
+  [[nodiscard]] const std::vector<cl_context_properties>& properties() const { return properties_; }
+
+  [[nodiscard]] const std::vector<Ref<PlatformDevice>>& devices() const { return devices_; }
+  [[nodiscard]] Slot slotCount() const { return devices_.size(); }
+  [[nodiscard]] PlatformDevice& device(Slot slot) const { return *devices_[slot]; }
+  /// Throws CL_INVALID_DEVICE if the device is not one of the context's.
+  [[nodiscard]] Slot slotOf(const PlatformDevice& device) const;
+  /// The first device that can use the host's pointers, and so has shared virtual memory.
+  [[nodiscard]] std::optional<Slot> hostSlot() const;
+  /// The largest allocation that any of the devices allows.
+  [[nodiscard]] uint64_t maxAllocationSize() const;
+
+  SharedMemory& sharedMemory() { return sharedMemory_; }
+  DestructorCallbacks<cl_context>& destructorCallbacks() { return destructorCallbacks_; }
+
+  /// Tells the application's callback, if it gave one.
+  void reportError(const char* message) const;
+
+  void addQueue(Queue& queue);
+  void removeQueue(Queue& queue);
+  /// Waits for all that has been enqueued so far, on any queue.
+  void finishQueues();
+
+ private:
+  std::vector<Ref<PlatformDevice>> devices_;
+  std::vector<cl_context_properties> properties_;
+  ErrorCallback errorCallback_;
+  SharedMemory sharedMemory_;
+  DestructorCallbacks<cl_context> destructorCallbacks_;
+  std::mutex queuesMutex_;
+  std::unordered_set<Queue*> queues_;
+};
+
+}  // namespace tuff

@@ -1,0 +1,43 @@
+#include "runtime/memory/memory.hpp"
+
+#include "support/error.hpp"
+
+namespace tuff {
+
+Ref<Memory> Memory::create(Context& context, Description description) {
+  const auto memory = std::make_shared<Memory>(context, std::move(description));
+  memory->self_ = memory;
+  return Ref<Memory>::adopt(memory.get());
+}
+
+Memory::Memory(Context& context, Description description)
+    : context_(context),
+      description_(std::move(description)),
+      storage_(parent() ? &parent()->storage()
+                        : &ownStorage_.emplace(context, size(), description_.applicationMemory)) {
+  if (parent()) offsetInStorage_ = parent()->offsetInStorage() + description_.offsetInParent;
+}
+
+Memory::~Memory() {
+  ownStorage_.reset();  // A callback may free the application's memory, so no device may still have it imported.
+  destructorCallbacks_.call(handle());
+}
+
+void Memory::addMapping(void* pointer, const Mapping& mapping) {
+  const std::lock_guard lock(mappingsMutex_);
+  mappings_.emplace(pointer, mapping);
+}
+
+Mapping Memory::removeMapping(void* pointer) {
+  const std::lock_guard lock(mappingsMutex_);
+  const auto found = mappings_.find(pointer);
+  require(found != mappings_.end(), CL_INVALID_VALUE, "the pointer is not one at which the memory object is mapped");
+  return mappings_.extract(found).mapped();
+}
+
+cl_uint Memory::mappingCount() const {
+  const std::lock_guard lock(mappingsMutex_);
+  return mappings_.size();
+}
+
+}  // namespace tuff

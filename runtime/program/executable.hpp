@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string_view>
+#include <unordered_map>
+
+#include "runtime/device/device.hpp"
+
+namespace tuff {
+
+/// A built program on one device: its kernels, loaded on demand, and its program-scope variables.
+class Executable {
+ public:
+  Executable(Device& device, SharedBinary binary);
+
+  [[nodiscard]] const Reflection& reflection() const { return binary_->reflection; }
+  /// Null if there is none of that name.
+  [[nodiscard]] const KernelInfo* findKernel(std::string_view name) const;
+  /// All kernel objects of one name share it, and with it their generated code.
+  DeviceKernel& load(const KernelInfo& kernel);
+  [[nodiscard]] uint64_t variablesAddress() const { return variables_ ? variables_->deviceAddress() : 0; }
+
+ private:
+  struct Entry {
+    const KernelInfo* info;
+    std::unique_ptr<DeviceKernel> loaded;
+  };
+
+  void createVariables();
+
+  Device& device_;
+  SharedBinary binary_;
+  std::unique_ptr<Allocation> variables_;
+  std::mutex mutex_;
+  std::unordered_map<std::string_view, Entry> kernels_;
+};
+
+}  // namespace tuff

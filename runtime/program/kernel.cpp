@@ -1,0 +1,268 @@
+#include "runtime/program/kernel.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "builtins/include/image_descriptor.h"
+#include "runtime/memory/sampler.hpp"
+#include "runtime/platform/limits.hpp"
+#include "runtime/program/executable.hpp"
+#include "runtime/queue/job.hpp"
+#include "support/error.hpp"
+
+namespace tuff {
+namespace {
+
+std::span<const ArgumentInfo> declaredArguments(const KernelInfo& kernel) {
+  return std::span(kernel.arguments).first(kernel.declaredArgumentCount);
+}
+
+bool haveSameSignature(const KernelInfo& one, const KernelInfo& other) {
+  return std::ranges::equal(declaredArguments(one), declaredArguments(other), [](const auto& left, const auto& right) {
+    return left.kind == right.kind && left.offset == right.offset && left.size == right.size &&
+           left.typeName == right.typeName;
+  });
+}
+
+uint32_t bitsOf(const Sampler::Description& sampler) {
+  const uint32_t addressing = [&] {
+    switch (sampler.addressing) {
+      case CL_ADDRESS_CLAMP_TO_EDGE:   return AddressClampToEdge;
+      case CL_ADDRESS_CLAMP:           return AddressClamp;
+      case CL_ADDRESS_REPEAT:          return AddressRepeat;
+      case CL_ADDRESS_MIRRORED_REPEAT: return AddressMirroredRepeat;
+      default:                         return AddressNone;
+    }
+  }();
+  return addressing | (sampler.normalizedCoordinates ? NormalizedCoordinates : 0) |
+         (sampler.filter == CL_FILTER_LINEAR ? FilterLinear : FilterNearest);
+}
+
+ImageDescriptor describeImage(const Memory& memory, uint64_t address) {
+  const ImageLayout& image = memory.image();
+  const bool isVolume = memory.type() == CL_MEM_OBJECT_IMAGE3D;
+  return {.address = address,
+          .slicePitch = image.slicePitch,
+          .rowPitch = image.rowPitch,
+          .channelOrder = image.format.image_channel_order,
+          .channelType = image.format.image_channel_data_type,
+          .width = static_cast<unsigned>(image.size[0]),
+          .height = static_cast<unsigned>(image.size[1]),
+          .depth = static_cast<unsigned>(isVolume ? image.size[2] : 1),
+          .layers = static_cast<unsigned>(isVolume ? 1 : image.size[2])};
+}
+
+/// A pointer to const is no promise, since a cast can remove it.
+Access accessThrough(const ArgumentInfo& argument, const Memory& memory) {
+  const bool onlyReads = argument.kind == ArgumentKind::ConstantPointer || (memory.flags() & CL_MEM_READ_ONLY) ||
+                         (argument.kind == ArgumentKind::Image && argument.access == CL_KERNEL_ARG_ACCESS_READ_ONLY);
+  return onlyReads ? Access::Read : Access::Write;
+}
+
+/// Places an argument after `used` bytes of local memory, and returns its offset.
+uint64_t placeLocal(uint64_t& used, uint64_t size) {
+  constexpr uint64_t moreThanAnyDeviceHas = uint64_t{1} << 48;  // And so little that no sum overflows.
+  const uint64_t offset = roundUp(used, limits::alignment);
+  used = offset + std::min(size, moreThanAnyDeviceHas);
+  return offset;
+}
+
+/// Finds the arguments whose addresses no other one overlaps.
+class DistinctArguments {
+ public:
+  void add(uint32_t index, ByteRange addresses) {
+    if (index >= ranges_.size()) return giveUp();
+    const uint64_t bit = uint64_t{1} << index;
+    for (uint64_t others = added_; others != 0; others &= others - 1) {
+      const int other = std::countr_zero(others);
+      if (addresses.overlaps({ranges_[other][0], ranges_[other][1]})) aliased_ |= bit | uint64_t{1} << other;
+    }
+    ranges_[index] = {addresses.begin, addresses.end};
+    added_ |= bit;
+  }
+  void giveUp() { aliased_ = ~uint64_t{0}; }
+  [[nodiscard]] uint64_t mask() const { return added_ & ~aliased_; }
+
+ private:
+  std::array<std::array<uint64_t, 2>, 64> ranges_;  // Set only where `added_` says: clearing it would slow each launch.
+  uint64_t added_ = 0;
+  uint64_t aliased_ = 0;
+};
+
+}  // namespace
+
+/// Completes a copy of the argument block for one launch on one device.
+class Kernel::ArgumentWriter {
+ public:
+  ArgumentWriter(const Kernel& kernel, const Code& code, Job& job)
+      : kernel_(kernel), code_(code), job_(job), block_(job.allocateArguments(code.info->argumentBlockSize)) {}
+
+  void fill(Launch& launch) {
+    std::ranges::copy(kernel_.block_, block_.begin());
+    std::ranges::fill(block_.subspan(kernel_.block_.size()), std::byte{0});
+    if (kernel_.hasIndirectAccess_) distinct_.giveUp();
+    const std::vector<ArgumentInfo>& arguments = code_.info->arguments;
+    for (uint32_t index = 0; index < kernel_.bindings_.size(); ++index) writeDeclared(index, arguments[index]);
+    for (size_t index = kernel_.bindings_.size(); index < arguments.size(); ++index) writeHidden(arguments[index]);
+    launch.arguments = block_;
+    launch.dynamicLocalSize = localSize_;
+    launch.distinctArguments = distinct_.mask();
+  }
+
+ private:
+  template <class T>
+  void store(const ArgumentInfo& argument, const T& value) {
+    std::memcpy(&block_[argument.offset], &value, sizeof value);
+  }
+
+  void writeDeclared(uint32_t index, const ArgumentInfo& argument) {
+    const Binding& binding = kernel_.bindings_[index];
+    switch (binding.kind) {
+      case Binding::Kind::Unset:  return kernel_.requireArguments();
+      case Binding::Kind::Bytes:  return;
+      case Binding::Kind::Local:  return store(argument, placeLocal(localSize_, binding.localSize));
+      case Binding::Kind::Memory: return writeMemory(index, argument, binding.memory.lock());
+      case Binding::Kind::HostPointer:
+        require(job_.device().capabilities().usesHostAddresses, CL_INVALID_OPERATION,
+                "argument {} is a pointer to shared memory, which the device does not have", index);
+        return distinct_.giveUp();
+    }
+  }
+
+  void writeMemory(uint32_t index, const ArgumentInfo& argument, std::shared_ptr<Memory> memory) {
+    require(memory != nullptr, CL_INVALID_KERNEL_ARGS, "the memory object in argument {} has been released", index);
+    const uint64_t address = memory->deviceAddress(job_.slot());
+    if (memory->isImage()) {
+      store(argument, describeImage(*memory, address));
+    } else {
+      store(argument, address);
+    }
+    distinct_.add(index, {address, address + memory->size()});
+    const Access access = accessThrough(argument, *memory);
+    job_.use(std::move(memory), access);
+  }
+
+  void writeHidden(const ArgumentInfo& argument) {
+    if (argument.kind == ArgumentKind::PrintfBuffer) return store(argument, job_.addPrintfBuffer(code_.executable));
+    store(argument, code_.executable->variablesAddress());
+  }
+
+  const Kernel& kernel_;
+  const Code& code_;
+  Job& job_;
+  std::span<std::byte> block_;
+  uint64_t localSize_ = 0;
+  DistinctArguments distinct_;
+};
+
+Kernel::Kernel(Program& program, std::string_view name) : program_(program) {
+  bool isMissingSomewhere = false;
+  for (std::shared_ptr<Executable>& executable : program.executables()) {
+    Code& code = code_.emplace_back();
+    if (!executable) continue;
+    code.info = executable->findKernel(name);
+    isMissingSomewhere |= code.info == nullptr;
+    if (!code.info) continue;
+    if (!info_) info_ = code.info;
+    require(haveSameSignature(*info_, *code.info), CL_INVALID_KERNEL_DEFINITION,
+            "kernel {} has different arguments on different devices", name);
+    code.loaded = &executable->load(*code.info);
+    code.executable = std::move(executable);
+  }
+  require(info_ != nullptr, CL_INVALID_KERNEL_NAME, "the program has no kernel named {}", name);
+  require(!isMissingSomewhere, CL_INVALID_KERNEL_DEFINITION, "kernel {} exists on only some of the devices", name);
+
+  const std::span<const ArgumentInfo> declared = declaredArguments(*info_);
+  bindings_.resize(declared.size());
+  for (const ArgumentInfo& argument : declared) {
+    block_.resize(std::max<size_t>(block_.size(), argument.offset + argument.size));
+  }
+  program_->attachKernel();
+}
+
+Kernel::Kernel(const Kernel& original)
+    : Object(),
+      program_(original.program_),
+      code_(original.code_),
+      info_(original.info_),
+      block_(original.block_),
+      bindings_(original.bindings_),
+      hasIndirectAccess_(original.hasIndirectAccess_) {
+  program_->attachKernel();
+}
+
+Kernel::~Kernel() { program_->detachKernel(); }
+
+const Kernel::Code& Kernel::codeOn(Slot slot) const {
+  require(isBuiltFor(slot), CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built for the device");
+  return code_[slot];
+}
+
+void Kernel::setValue(uint32_t index, const void* value) {
+  const ArgumentInfo& argument = info_->arguments[index];
+  std::copy_n(static_cast<const std::byte*>(value), argument.size, block_.begin() + argument.offset);
+  bindings_[index] = {Binding::Kind::Bytes};
+}
+
+void Kernel::setSampler(uint32_t index, const Sampler& sampler) {
+  const uint32_t bits = bitsOf(sampler.description());
+  setValue(index, &bits);
+}
+
+void Kernel::setLocal(uint32_t index, uint64_t size) { bindings_[index] = {Binding::Kind::Local, size}; }
+
+void Kernel::setMemory(uint32_t index, Memory* memory) {
+  if (!memory) return setHostPointer(index, nullptr);
+  bindings_[index] = {Binding::Kind::Memory, 0, memory->shared()};
+}
+
+void Kernel::setHostPointer(uint32_t index, const void* pointer) {
+  const uint64_t address = reinterpret_cast<uintptr_t>(pointer);
+  setValue(index, &address);
+  if (pointer) bindings_[index].kind = Binding::Kind::HostPointer;
+}
+
+void Kernel::requireArguments() const {
+  const auto unset = std::ranges::find(bindings_, Binding::Kind::Unset, &Binding::kind);
+  require(unset == bindings_.end(), CL_INVALID_KERNEL_ARGS, "argument {} of kernel {} has not been set",
+          unset - bindings_.begin(), info_->name);
+}
+
+std::vector<std::shared_ptr<Memory>> Kernel::boundMemory() const {
+  std::vector<std::shared_ptr<Memory>> bound;
+  for (const Binding& binding : bindings_) {
+    if (auto memory = binding.memory.lock()) bound.push_back(std::move(memory));
+  }
+  return bound;
+}
+
+uint64_t Kernel::localMemorySize(Slot slot) const {
+  uint64_t used = 0;
+  for (const Binding& binding : bindings_) {
+    if (binding.kind == Binding::Kind::Local) placeLocal(used, binding.localSize);
+  }
+  return infoOn(slot).localMemorySize + used;
+}
+
+Size3 Kernel::chooseLocalSize(Slot slot, const NDRange& range) const {
+  const Code& code = codeOn(slot);
+  return code.info->requiredWorkGroupSize[0] != 0 ? code.info->requiredWorkGroupSize
+                                                  : code.loaded->chooseLocalSize(range);
+}
+
+void Kernel::addLaunch(Job& job, const NDRange& range) const {
+  const Code& code = codeOn(job.slot());
+  if (std::ranges::count(range.globalSize, 0) > 0) return requireArguments();
+  Launch launch{.kernel = code.loaded, .range = range};
+  ArgumentWriter(*this, code, job).fill(launch);
+
+  const uint64_t needed = code.info->localMemorySize + launch.dynamicLocalSize;
+  const uint64_t available = job.device().capabilities().localMemorySize;
+  require(needed <= available, CL_OUT_OF_RESOURCES, "kernel {} needs {} bytes of local memory, and the device has {}",
+          info_->name, needed, available);
+  launch.dynamicLocalSize = roundUp(launch.dynamicLocalSize, limits::alignment);
+  code.loaded->prepare(launch);
+  job.launch(launch, code.executable);
+}
+
+}  // namespace tuff

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "runtime/memory/memory.hpp"
+#include "runtime/program/program.hpp"
+
+namespace tuff {
+
+class Job;
+class Sampler;
+
+/// A kernel function with the arguments that have been set for it. The setters take arguments of the right kind.
+class Kernel final : public Object<cl_kernel, ObjectKind::Kernel, CL_INVALID_KERNEL> {
+ public:
+  Kernel(Program& program, std::string_view name);
+  /// A clone.
+  Kernel(const Kernel& original);
+  ~Kernel() override;
+
+  [[nodiscard]] Context& context() const { return program_->context(); }
+  [[nodiscard]] Program& program() const { return *program_; }
+  /// What is the same on every device: the name and the declared arguments.
+  [[nodiscard]] const KernelInfo& info() const { return *info_; }
+  [[nodiscard]] bool isBuiltFor(Slot slot) const { return code_[slot].info != nullptr; }
+  /// Throws CL_INVALID_PROGRAM_EXECUTABLE if the program has not been built for the device.
+  [[nodiscard]] const KernelInfo& infoOn(Slot slot) const { return *codeOn(slot).info; }
+
+  void setValue(uint32_t index, const void* value);
+  void setSampler(uint32_t index, const Sampler& sampler);
+  void setLocal(uint32_t index, uint64_t size);
+  /// Null sets a null pointer.
+  void setMemory(uint32_t index, Memory* memory);
+  /// An address of the host, which only a device that uses those can take.
+  void setHostPointer(uint32_t index, const void* pointer);
+  /// The kernel may reach memory by pointers that are not among its arguments.
+  void allowIndirectAccess() { hasIndirectAccess_ = true; }
+
+  /// Throws CL_INVALID_KERNEL_ARGS unless all are set.
+  void requireArguments() const;
+  /// Strong references to the memory objects among the arguments.
+  [[nodiscard]] std::vector<std::shared_ptr<Memory>> boundMemory() const;
+  /// Of its own variables and its arguments.
+  [[nodiscard]] uint64_t localMemorySize(Slot slot) const;
+  [[nodiscard]] Size3 chooseLocalSize(Slot slot, const NDRange& range) const;
+
+  /// Adds a launch with the present arguments, unless the range is empty.
+  void addLaunch(Job& job, const NDRange& range) const;
+
+ private:
+  struct Code {
+    std::shared_ptr<Executable> executable;
+    const KernelInfo* info = nullptr;
+    DeviceKernel* loaded = nullptr;
+  };
+  struct Binding {
+    enum class Kind : uint8_t { Unset, Bytes, Local, Memory, HostPointer };
+    Kind kind = Kind::Unset;
+    uint64_t localSize = 0;
+    std::weak_ptr<Memory> memory;
+  };
+  class ArgumentWriter;
+
+  [[nodiscard]] const Code& codeOn(Slot slot) const;
+
+  Ref<Program> program_;
+  std::vector<Code> code_;  ///< By slot.
+  const KernelInfo* info_ = nullptr;
+  Bytes block_;  ///< The declared arguments, without what depends on the device or on other arguments.
+  std::vector<Binding> bindings_;
+  bool hasIndirectAccess_ = false;
+};
+
+}  // namespace tuff

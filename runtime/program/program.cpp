@@ -1,0 +1,170 @@
+#include "runtime/program/program.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "compiler/client/options.hpp"
+#include "runtime/background.hpp"
+#include "runtime/error_code.hpp"
+#include "runtime/platform/features.hpp"
+#include "runtime/program/executable.hpp"
+
+namespace tuff {
+namespace {
+
+/// Wrong options are an error of the call even if the build goes on in the background.
+void checkCompileOptions(std::string_view options, cl_int code) {
+  parseCompileOptions(splitOptions(options, code), code);
+}
+
+}  // namespace
+
+Program::Program(Context& context, Input input)
+    : context_(context), input_(std::move(input)), builds_(context.slotCount()) {
+  if (input_.origin == Origin::Spirv) settableConstants_ = inspectSpirv(input_.spirv);
+  for (Slot slot = 0; slot < input_.binaries.size(); ++slot) builds_[slot].binary = input_.binaries[slot];
+}
+
+Program::~Program() = default;
+
+void Program::setSpecializationConstant(uint32_t id, ByteView value) {
+  const auto known = std::ranges::find(settableConstants_, id, &SpecializationConstantInfo::id);
+  require(known != settableConstants_.end(), CL_INVALID_SPEC_ID, "the module has no specialization constant {}", id);
+  SpecializationConstant constant{.id = id};
+  require(value.size() == known->size && value.size() <= sizeof constant.value, CL_INVALID_VALUE,
+          "specialization constant {} has {} bytes, not {}", id, known->size, value.size());
+  std::memcpy(&constant.value, value.data(), value.size());
+
+  const std::lock_guard lock(mutex_);
+  std::erase_if(constants_, [&](const SpecializationConstant& earlier) { return earlier.id == id; });
+  constants_.push_back(constant);
+}
+
+Program::Step Program::translation(BuildGoal goal, std::vector<EmbeddedHeader> headers) {
+  if (input_.origin == Origin::Source) {
+    return [this, goal, headers = std::move(headers)](Slot, std::string_view options, const LanguageSupport& language) {
+      return buildSource(input_.source, headers, options, language, goal);
+    };
+  }
+  const std::lock_guard lock(mutex_);
+  return [this, goal, constants = constants_](Slot, std::string_view options, const LanguageSupport& language) {
+    return buildSpirv(input_.spirv, constants, options, language, goal);
+  };
+}
+
+void Program::build(Request request) {
+  require(input_.origin != Origin::Link, CL_INVALID_OPERATION, "a program from clLinkProgram cannot be built again");
+  checkCompileOptions(request.options, CL_INVALID_BUILD_OPTIONS);
+  if (input_.origin != Origin::Binary) {
+    return run(std::move(request), CL_BUILD_PROGRAM_FAILURE, translation(BuildGoal::Executable, {}));
+  }
+  run(std::move(request), CL_BUILD_PROGRAM_FAILURE,
+      [this](Slot slot, std::string_view, const LanguageSupport& language) {
+        const SharedBinary& binary = input_.binaries[slot];
+        if (binary->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) return BuildResult{.binary = binary};
+        return linkBinaries({&binary, 1}, "", language);
+      });
+}
+
+void Program::compile(Request request, std::vector<EmbeddedHeader> headers) {
+  require(input_.origin == Origin::Source || input_.origin == Origin::Spirv, CL_INVALID_OPERATION,
+          "the program has neither source nor SPIR-V to compile");
+  checkCompileOptions(request.options, CL_INVALID_COMPILER_OPTIONS);
+  run(std::move(request), CL_COMPILE_PROGRAM_FAILURE, translation(BuildGoal::Object, std::move(headers)));
+}
+
+void Program::link(Request request, std::vector<std::vector<SharedBinary>> inputs) {
+  parseLinkOptions(request.options);
+  run(std::move(request), CL_LINK_PROGRAM_FAILURE,
+      [inputs = std::move(inputs)](Slot slot, std::string_view options, const LanguageSupport& language) {
+        return linkBinaries(inputs[slot], options, language);
+      });
+}
+
+void Program::run(Request request, cl_int failureCode, Step step) {
+  {
+    const auto lock = lockWhenIdle();
+    require(kernelCount_ == 0, CL_INVALID_OPERATION, "the program cannot be built while it has kernel objects");
+    for (const Slot slot : request.slots) builds_[slot] = {.status = CL_BUILD_IN_PROGRESS, .options = request.options};
+    isBuilding_ = true;
+  }
+  if (request.callback) {
+    return runInBackground(Lane::Builds,
+                           [self = Ref(*this), request = std::move(request), failureCode, step = std::move(step)] {
+                             self->runOnEachDevice(request, failureCode, step);
+                             request.callback(self->handle(), request.userData);
+                           });
+  }
+  const cl_int status = runOnEachDevice(request, failureCode, step);
+  if (status == CL_SUCCESS) return;
+  const auto failed =
+      std::ranges::find_if(request.slots, [&](Slot slot) { return buildStatus(slot) == CL_BUILD_ERROR; });
+  fail(status, "{}", failed == request.slots.end() ? "the build failed" : lastBuild(*failed).log);
+}
+
+cl_int Program::runOnEachDevice(const Request& request, cl_int failureCode, const Step& step) {
+  cl_int status = CL_SUCCESS;
+  for (const Slot slot : request.slots) {
+    Build build{.status = CL_BUILD_ERROR};
+    cl_int code = failureCode;
+    try {
+      build.options = request.options;
+      const PlatformDevice& device = context_->device(slot);
+      BuildResult result = step(slot, request.options, languageSupport(device.capabilities()));
+      build.log = std::move(result.log);
+      if (result.binary && result.binary->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
+        build.executable = std::make_shared<Executable>(device.backend(), result.binary);
+      }
+      build.binary = std::move(result.binary);
+    } catch (const std::exception& failure) {
+      code = errorCodeOf(failure);
+      build.log = failure.what();
+    }
+    if (build.binary) build.status = CL_BUILD_SUCCESS;
+    if (!build.binary && status == CL_SUCCESS) status = code;
+    const std::lock_guard lock(mutex_);
+    builds_[slot] = std::move(build);
+  }
+  const std::lock_guard lock(mutex_);
+  isBuilding_ = false;
+  becameIdle_.notify_all();
+  return status;
+}
+
+std::unique_lock<std::mutex> Program::lockWhenIdle() const {
+  std::unique_lock lock(mutex_);
+  becameIdle_.wait(lock, [&] { return !isBuilding_; });
+  return lock;
+}
+
+cl_build_status Program::buildStatus(Slot slot) const {
+  const std::lock_guard lock(mutex_);
+  return builds_[slot].status;
+}
+
+Program::Build Program::lastBuild(Slot slot) const {
+  const auto lock = lockWhenIdle();
+  return builds_[slot];
+}
+
+std::vector<std::shared_ptr<Executable>> Program::executables() const {
+  const auto lock = lockWhenIdle();
+  std::vector<std::shared_ptr<Executable>> executables(builds_.size());
+  std::ranges::transform(builds_, executables.begin(), &Build::executable);
+  require(std::ranges::count(executables, std::shared_ptr<Executable>()) < std::ssize(executables),
+          CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built into an executable");
+  return executables;
+}
+
+std::vector<std::string> Program::kernelNames() const {
+  std::vector<std::shared_ptr<Executable>> built = executables();
+  std::erase(built, nullptr);
+  std::vector<std::string> names;
+  for (const KernelInfo& kernel : built.front()->reflection().kernels) {
+    const auto hasKernel = [&](const auto& executable) { return executable->findKernel(kernel.name) != nullptr; };
+    if (std::ranges::all_of(built, hasKernel)) names.push_back(kernel.name);
+  }
+  return names;
+}
+
+}  // namespace tuff

@@ -1,0 +1,150 @@
+#include "runtime/queue/job.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+
+#include "compiler/client/printf_record.hpp"
+#include "runtime/device/run_now.hpp"
+#include "runtime/platform/limits.hpp"
+#include "runtime/printf/printf_text.hpp"
+#include "runtime/program/executable.hpp"
+
+namespace tuff {
+namespace {
+
+constexpr size_t printfAllocationSize = sizeof(PrintfHeader) + limits::printfBufferSize;
+
+bool isEmpty(const Size3& extent) { return extent[0] == 0 || extent[1] == 0 || extent[2] == 0; }
+
+/// Whether the rows and slices follow one another without a gap.
+bool isContiguous(const Place& place, const Size3& extent) {
+  return (extent[1] == 1 || place.rowPitch == extent[0]) &&
+         (extent[2] == 1 || place.slicePitch == extent[0] * extent[1]);
+}
+
+Size3 asOneRow(const Size3& extent) { return {extent[0] * extent[1] * extent[2], 1, 1}; }
+
+Fill fillOf(const Location& target, const Size3& extent, ByteView pattern) {
+  Fill fill{.target = target, .extent = extent, .patternSize = static_cast<uint32_t>(pattern.size())};
+  std::ranges::copy(pattern, fill.pattern.begin());
+  return fill;
+}
+
+}  // namespace
+
+Location Job::locate(const Place& place, const Size3& extent, Access access) {
+  Location location{nullptr, place.offset, place.rowPitch, place.slicePitch};
+  if (Memory* memory = place.memory) {
+    location.allocation = &memory->storage().allocationOn(slot_);
+    location.offset += memory->offsetInStorage();
+    const uint64_t reach = extent[0] + (extent[1] - 1) * place.rowPitch + (extent[2] - 1) * place.slicePitch;
+    uses_.push_back({memory->shared(), {location.offset, location.offset + reach}, access});
+  }
+  return location;
+}
+
+void Job::copy(const Place& source, const Place& target, const Size3& extent) {
+  if (isEmpty(extent)) return;
+  const Size3 merged = isContiguous(source, extent) && isContiguous(target, extent) ? asOneRow(extent) : extent;
+  const Copy copy{locate(source, merged, Access::Read), locate(target, merged, Access::Write), merged};
+
+  // A map of memory that the host can see, or a read of a buffer into the memory that it uses, moves nothing.
+  const auto hostAddress = [](const Location& location) -> uint64_t {
+    if (!location.allocation) return location.offset;
+    const std::byte* base = location.allocation->hostPointer();
+    return base ? reinterpret_cast<uintptr_t>(base) + location.offset : 0;
+  };
+  const bool pitchesAgree = (merged[1] == 1 || source.rowPitch == target.rowPitch) &&
+                            (merged[2] == 1 || source.slicePitch == target.slicePitch);
+  const uint64_t from = hostAddress(copy.source);
+  if (from == 0 || from != hostAddress(copy.target) || !pitchesAgree) commands_.emplace_back(copy);
+}
+
+void Job::fill(const Place& target, const Size3& extent, ByteView pattern) {
+  if (isEmpty(extent)) return;
+  const Size3 merged = isContiguous(target, extent) ? asOneRow(extent) : extent;
+  commands_.emplace_back(fillOf(locate(target, merged, Access::Write), merged, pattern));
+}
+
+void Job::transferMapped(Memory& memory, const Mapping& mapping, void* pointer, Access access) {
+  const Place inside{&memory, mapping.offset, mapping.rowPitch, mapping.slicePitch};
+  const Place outside{nullptr, reinterpret_cast<uintptr_t>(pointer), mapping.rowPitch, mapping.slicePitch};
+  if (access == Access::Write) {
+    copy(outside, inside, mapping.extent);
+  } else if (mapping.flags == CL_MAP_WRITE_INVALIDATE_REGION) {
+    locate(inside, mapping.extent, Access::Read);  // Or the unmap would migrate old bytes over the new ones.
+  } else {
+    copy(inside, outside, mapping.extent);
+  }
+}
+
+void* Job::map(Memory& memory, const Mapping& mapping) {
+  void* pointer = memory.storage().mappingBase(slot_) + memory.offsetInStorage() + mapping.offset;
+  transferMapped(memory, mapping, pointer, Access::Read);
+  memory.addMapping(pointer, mapping);
+  return pointer;
+}
+
+void Job::unmap(Memory& memory, void* pointer) {
+  const Mapping mapping = memory.removeMapping(pointer);
+  if (mapping.flags != CL_MAP_READ) transferMapped(memory, mapping, pointer, Access::Write);
+}
+
+void Job::use(std::shared_ptr<Memory> memory, Access access) {
+  memory->storage().allocationOn(slot_);
+  const ByteRange range{memory->offsetInStorage(), memory->offsetInStorage() + memory->size()};
+  if (uses_.empty()) uses_.reserve(4);
+  uses_.push_back({std::move(memory), range, access});
+}
+
+std::span<std::byte> Job::allocateArguments(size_t size) {
+  return {static_cast<std::byte*>(arena_.allocate(size, alignof(std::max_align_t))), size};
+}
+
+uint64_t Job::addPrintfBuffer(const std::shared_ptr<Executable>& executable) {
+  PrintfBuffer& buffer = printfBuffers_.emplace_back(
+      PrintfBuffer{.executable = executable, .allocation = device().backend().allocate(printfAllocationSize)});
+  const PrintfHeader header{.capacity = limits::printfBufferSize};
+  commands_.emplace_back(
+      fillOf({buffer.allocation.get()}, {sizeof header, 1, 1}, std::as_bytes(std::span(&header, 1))));
+  return buffer.allocation->deviceAddress();
+}
+
+void Job::launch(const Launch& launch, std::shared_ptr<Executable> executable) {
+  executables_.push_back(std::move(executable));
+  commands_.emplace_back(launch);
+  if (printfBuffers_.empty()) return;
+  PrintfBuffer& buffer = printfBuffers_.back();
+  if (buffer.hostCopy || buffer.allocation->hostPointer()) return;
+  buffer.hostCopy.reset(new std::byte[printfAllocationSize]);
+  commands_.emplace_back(
+      Copy{{buffer.allocation.get()}, hostLocation(buffer.hostCopy.get()), {printfAllocationSize, 1, 1}});
+}
+
+void Job::append(const Job& other) {
+  commands_.insert(commands_.end(), other.commands_.begin(), other.commands_.end());
+  uses_.insert(uses_.end(), other.uses_.begin(), other.uses_.end());
+}
+
+bool Job::tryAcquireMemory() {
+  return context_.slotCount() == 1 || std::ranges::all_of(uses_, [&](const MemoryUse& use) {
+           return use.memory->storage().tryUse(slot_, use.range, use.access);
+         });
+}
+
+void Job::acquireMemory() {
+  for (const MemoryUse& use : uses_) use.memory->storage().migrateAndUse(slot_, use.range, use.access);
+}
+
+void Job::printOutput() const {
+  for (const PrintfBuffer& buffer : printfBuffers_) {
+    const std::byte* bytes = buffer.hostCopy ? buffer.hostCopy.get() : buffer.allocation->hostPointer();
+    const std::string text = printfText({bytes, printfAllocationSize}, buffer.executable->reflection().printfStrings);
+    if (text.empty()) continue;
+    std::fwrite(text.data(), 1, text.size(), stdout);
+    std::fflush(stdout);
+  }
+}
+
+}  // namespace tuff

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <memory>
+#include <memory_resource>
+#include <span>
+#include <vector>
+
+#include "runtime/memory/memory.hpp"
+
+namespace tuff {
+
+class Executable;
+
+/// The start of strided bytes in a memory object, or in the host's memory.
+struct Place {
+  Memory* memory = nullptr;
+  uint64_t offset = 0;  ///< Into the memory object, or else the host address.
+  uint64_t rowPitch = 0;
+  uint64_t slicePitch = 0;
+
+  static Place onHost(const void* pointer) { return {.offset = reinterpret_cast<uintptr_t>(pointer)}; }
+};
+
+/// What one enqueued command has a device do, with all that must live until it is done. Its arguments have been
+/// checked. A typical job allocates nothing.
+class Job {
+ public:
+  Job(Context& context, Slot slot) : context_(context), slot_(slot) {}
+
+  [[nodiscard]] Context& context() const { return context_; }
+  [[nodiscard]] Slot slot() const { return slot_; }
+  [[nodiscard]] PlatformDevice& device() const { return context_.device(slot_); }
+
+  void copy(const Place& source, const Place& target, const Size3& extent);
+  void fill(const Place& target, const Size3& extent, ByteView pattern);
+  /// Makes a region appear to the host, and returns where.
+  void* map(Memory& memory, const Mapping& mapping);
+  void unmap(Memory& memory, void* pointer);
+
+  /// Has the whole object on the device before the job runs.
+  void use(std::shared_ptr<Memory> memory, Access access);
+  /// Room for an argument block.
+  std::span<std::byte> allocateArguments(size_t size);
+  /// Adds a printf buffer for the next launch, to be printed when the job ends, and returns its device address.
+  uint64_t addPrintfBuffer(const std::shared_ptr<Executable>& executable);
+  void launch(const Launch& launch, std::shared_ptr<Executable> executable);
+
+  /// Adds the copies and fills of a job for the same device.
+  void append(const Job& other);
+
+  [[nodiscard]] std::span<const Command> commands() const { return commands_; }
+
+  /// Records the job's uses of memory if the device has all the bytes, and says whether it has.
+  bool tryAcquireMemory();
+  /// Waits until it has.
+  void acquireMemory();
+  /// Writes what its kernels printed to the standard output.
+  void printOutput() const;
+
+ private:
+  struct MemoryUse {
+    std::shared_ptr<Memory> memory;
+    ByteRange range;  ///< In the storage.
+    Access access;
+  };
+  struct PrintfBuffer {
+    std::shared_ptr<Executable> executable;
+    std::unique_ptr<Allocation> allocation;
+    std::unique_ptr<std::byte[]> hostCopy;  ///< If the host cannot see the allocation.
+  };
+
+  Location locate(const Place& place, const Size3& extent, Access access);
+  void transferMapped(Memory& memory, const Mapping& mapping, void* pointer, Access access);
+
+  Context& context_;
+  Slot slot_;
+  alignas(16) std::byte inlineMemory_[496];
+  std::pmr::monotonic_buffer_resource arena_{inlineMemory_, sizeof inlineMemory_, std::pmr::new_delete_resource()};
+  std::pmr::vector<Command> commands_{&arena_};
+  std::pmr::vector<MemoryUse> uses_{&arena_};
+  std::pmr::vector<std::shared_ptr<Executable>> executables_{&arena_};
+  std::vector<PrintfBuffer> printfBuffers_;
+};
+
+}  // namespace tuff
