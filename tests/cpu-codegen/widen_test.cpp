@@ -81,8 +81,9 @@ TEST_CASE("a divergent loop goes round while anyone is left in it") {
     after:
       ret void)");
   linearize(ir.function(), oneVector);
-  CHECK(hasLinesInOrder(ir.text(),
-                        {"phi i1 .* true, %entry", "__tuff_mask", "select i1 .*, i1 %again, i1 false", "__tuff_any"}));
+  CHECK(hasLinesInOrder(ir.text(), {"phi i1 .* true, %entry", "__tuff_mask", "select i1 .*, i1 %again, i1 false"}));
+  CHECK(countLines(ir.text(), "br i1") == 1);
+  CHECK(countLines(ir.text(), "__tuff_any") == 1);
 }
 
 TEST_CASE("a bounds check masks the store, unless the prologue has assumed it away") {
