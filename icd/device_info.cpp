@@ -178,6 +178,7 @@ void answerAboutExecution(const Capabilities& device, cl_device_info name, const
     case CL_DEVICE_EXECUTION_CAPABILITIES:
       return reply.value<cl_bitfield>(CL_EXEC_KERNEL | (device.usesHostAddresses ? CL_EXEC_NATIVE_KERNEL : 0));
     case CL_DEVICE_OPENCL_C_VERSION:                        return reply.text("OpenCL C 1.2 Tuff");
+    case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR:            return reply.value<cl_version>(CL_MAKE_VERSION(1, 2, 0));
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS:                   return reply.list<cl_name_version>(languageVersions);
     case CL_DEVICE_OPENCL_C_FEATURES:                       return reply.list<cl_name_version>(languageFeatures(device));
     case CL_DEVICE_IL_VERSION:                              return reply.text(spirvVersionText());
