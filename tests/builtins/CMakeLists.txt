@@ -1,0 +1,3 @@
+add_subdirectory(lowering)
+add_subdirectory(reference)
+tuff_test(builtins_tests tuff_test_builtin_reference)

@@ -1,0 +1,1 @@
+tuff_library(tuff_test_builtin_reference USES tuff_test_support tuff_support)
