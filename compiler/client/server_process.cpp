@@ -72,8 +72,14 @@ class DetachedSpawn {
     sigfillset(&allSignals_);
     posix_spawnattr_setsigdefault(&attributes_, &allSignals_);
 
+    // LLVM allocates and frees without end: keep the heap, in huge pages.
+    environment_.push_back(
+        "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:"
+        "glibc.malloc.trim_threshold=268435456:glibc.malloc.mmap_threshold=33554432");
     for (char** variable = environ; variable != nullptr && *variable != nullptr; ++variable)
-      if (!std::string_view(*variable).starts_with("LD_PRELOAD=")) environment_.push_back(*variable);
+      if (const std::string_view text = *variable;
+          !text.starts_with("LD_PRELOAD=") && !text.starts_with("GLIBC_TUNABLES="))
+        environment_.push_back(*variable);
     environment_.push_back(nullptr);
   }
   ~DetachedSpawn() {
@@ -102,7 +108,7 @@ class DetachedSpawn {
     DetachedSpawn& self = *static_cast<DetachedSpawn*>(argument);
     const std::array<const char*, 3> arguments{self.path_, "--serve", nullptr};
     self.error_ = posix_spawn(nullptr, self.path_, &self.files_, &self.attributes_,
-                              const_cast<char**>(arguments.data()), self.environment_.data());
+                              const_cast<char**>(arguments.data()), const_cast<char**>(self.environment_.data()));
     return 0;
   }
 
@@ -110,7 +116,7 @@ class DetachedSpawn {
   posix_spawn_file_actions_t files_{};
   posix_spawnattr_t attributes_{};
   sigset_t allSignals_{};
-  std::vector<char*> environment_;
+  std::vector<const char*> environment_;
   int error_ = 0;
 };
 

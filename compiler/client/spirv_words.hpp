@@ -11,6 +11,7 @@
 namespace tuff {
 
 constexpr size_t spirvHeaderWords = 5;
+constexpr size_t spirvBoundWord = 3;  ///< Where the header says what all ids are less than.
 
 struct SpirvInstruction {
   std::span<const uint32_t> words;  ///< The first holds the opcode and the length.

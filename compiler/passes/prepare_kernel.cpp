@@ -1,5 +1,7 @@
 #include "compiler/passes/prepare_kernel.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -35,7 +37,9 @@ void limitRestrict(Function& kernel) {
 
 /// The passes that follow have no use for these hints, and would each have to step round them.
 void removeHints(Function& function) {
+  const unsigned decorations = function.getContext().getMDKindID("spirv.Decorations");
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    instruction.setMetadata(decorations, nullptr);
     auto* hint = dyn_cast<IntrinsicInst>(&instruction);
     if (hint == nullptr) continue;
     if (hint->getIntrinsicID() == Intrinsic::expect)
@@ -43,6 +47,20 @@ void removeHints(Function& function) {
     else if (!hint->isLifetimeStartOrEnd() && !isa<AssumeInst, NoAliasScopeDeclInst>(hint))
       continue;
     hint->eraseFromParent();
+  }
+}
+
+/// SPIR-V has no memset, so the translator copies from an array of equal bytes, and overstates its alignment.
+void restoreMemsets(Function& function) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    auto* copy = dyn_cast<MemCpyInst>(&instruction);
+    auto* source = copy != nullptr ? dyn_cast<GlobalVariable>(copy->getSource()) : nullptr;
+    if (source == nullptr || !source->isConstant()) continue;
+    Value* byte = isBytewiseValue(source->getInitializer(), function.getDataLayout());
+    if (byte == nullptr) continue;
+    IRBuilder<>(copy).CreateMemSet(copy->getRawDest(), byte, copy->getLength(), copy->getDestAlign(),
+                                   copy->isVolatile());
+    copy->eraseFromParent();
   }
 }
 
@@ -58,6 +76,7 @@ PreparedKernel prepareKernel(Function& kernel, const KernelInfo& info, Reference
   lowerBuiltins(module, traits);
   for (Function& each : module) {
     removeHints(each);
+    restoreMemsets(each);
     guardDivision(each);  // Before anything can take a division by zero for unreachable code.
   }
   inlineCalls(function, simplifier);  // Before simplifying: SPIR-V does not say which functions hold barriers.
@@ -68,6 +87,7 @@ PreparedKernel prepareKernel(Function& kernel, const KernelInfo& info, Reference
   for (int round = 0; round < inferenceRounds && resolveGenericPointers(function, simplifier); ++round)
     simplifier.simplify(function);
   contractProducts(function);  // After SROA, so that it sees through variables.
+  removeHints(function);       // Simplifying leaves new assumptions.
   removeUnreached(module, {&function});
   return prepared;
 }

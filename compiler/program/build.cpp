@@ -5,6 +5,7 @@
 #include "compiler/frontend/compile_source.hpp"
 #include "compiler/passes/references.hpp"
 #include "compiler/passes/reflect_kernel.hpp"
+#include "compiler/spirv/prune.hpp"
 #include "compiler/spirv/translate.hpp"
 #include "compiler/spirv/validate.hpp"
 #include "support/error.hpp"
@@ -88,6 +89,7 @@ LinkedProgram* Builder::program(const Digest& digest, std::span<const ProgramUni
 
 ProgramBinary Builder::assemble(std::vector<ProgramUnit> units, cl_program_binary_type type) {
   require(!units.empty(), CL_BUILD_PROGRAM_FAILURE, "there is nothing to link");
+  if (type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) pruneUnits(units);
   ProgramBinary binary{.type = type, .units = std::move(units)};
   binary.digest = digestOf(serialize(binary.units));
   if (type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) binary.reflection = program(binary.digest, binary.units)->reflection();

@@ -13,6 +13,7 @@
 #include "compiler/passes/references.hpp"
 #include "compiler/passes/reflect_kernel.hpp"
 #include "compiler/passes/relax_math.hpp"
+#include "compiler/passes/run_constructors.hpp"
 #include "compiler/spirv/translate.hpp"
 #include "support/error.hpp"
 
@@ -56,6 +57,7 @@ void link(Linker& linker, std::unique_ptr<Module> module) {
 LinkedProgram::LinkedProgram(std::span<const ProgramUnit> units) : state_(std::make_unique<State>()) {
   for (const ProgramUnit& unit : units) add(unit);
   Module& module = *state_->module;
+  runConstructors(module);
   removeUnreached(module);
   checkProgram(module);
   reflection_.printfStrings = lowerPrintf(module);  // While its strings are still variables with initialisers.

@@ -53,7 +53,6 @@ void serve(CodeGenerator (*generatorFor)(Backend)) {
   // Requests name their own folder, and this one's file system should be free to be unmounted.
   std::ignore = chdir("/");
   setsockopt(serverSocket, SOL_SOCKET, SO_RCVTIMEO, &idleLimit, sizeof idleLimit);
-  reportCrashes();
   static Server& server = *new Server(generatorFor);  // Never destroyed, since the process ends with it.
   while (const std::optional<Bytes> request = receiveMessage(serverSocket)) {
     const Watchdog watchdog(serverSocket);

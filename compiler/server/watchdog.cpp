@@ -40,12 +40,13 @@ void onTick(int /*signal*/) {
   if (poll(&peer, 1, 0) > 0) _exit(0);
   ticks = ticks + 1;
   if (static_cast<unsigned>(ticks) > compileSecondsLimit * ticksPerSecond)
-    endWith("it passed its limit of {} seconds\n", compileSecondsLimit);
-  if (peakMemory() > compileMemoryLimit) endWith("it passed its limit of {} GiB of memory\n", compileMemoryLimit >> 30);
+    endWith("tuffc passed its limit of {} seconds\n", compileSecondsLimit);
+  if (peakMemory() > compileMemoryLimit)
+    endWith("tuffc passed its limit of {} GiB of memory\n", compileMemoryLimit >> 30);
   errno = savedError;
 }
 
-void onCrash(int signal) { endWith("it crashed with signal {}\n", signal); }
+void onCrash(int signal) { endWith("tuffc crashed with signal {}\n", signal); }
 
 void handle(int signal, void (*handler)(int)) {
   struct sigaction action{};

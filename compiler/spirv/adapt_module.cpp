@@ -2,12 +2,14 @@
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/Operator.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "compiler/passes/references.hpp"
+#include "compiler/spirv/adapt_initializers.hpp"
+#include "support/error.hpp"
 
 namespace tuff {
 namespace {
@@ -74,8 +76,20 @@ void strengthenVariableFences(Function& builtin, StringRef name) {
       if (!isa<ConstantInt>(operand)) operand.set(ConstantInt::get(operand->getType(), value));
 }
 
+/// SPIR-V wants a pointer to the format's first character, and the translator would pass one to the whole array.
+void pointAtFirstCharacter(Function& printf) {
+  for (User* user : printf.users()) {
+    auto* call = cast<CallInst>(user);
+    auto* format = dyn_cast<GlobalVariable>(call->getArgOperand(0));
+    if (format == nullptr || !format->getValueType()->isArrayTy()) continue;
+    Value* zero = IRBuilder<>(call).getInt64(0);
+    call->setArgOperand(0, GetElementPtrInst::CreateInBounds(format->getValueType(), format, {zero, zero}, "", call));
+  }
+}
+
 void adaptBuiltin(Function& builtin) {
   StringRef name = builtin.getName();
+  if (name == "printf") pointAtFirstCharacter(builtin);
   size_t length = 0;
   if (!name.consume_front("_Z") || name.consumeInteger(10, length)) return;
   strengthenVariableFences(builtin, name.take_front(length));
@@ -94,23 +108,11 @@ void promoteVariables(Function& function) {
   PromoteMemToReg(variables, dominators);
 }
 
-/// The translator scales the byte offset of an address in an initialiser by the size of the variable it points into.
-Constant* withIntegerOffsets(Constant* constant, const DataLayout& layout) {
-  if (auto* element = dyn_cast<GEPOperator>(constant)) {
-    APInt offset(64, 0);
-    if (!element->accumulateConstantOffset(layout, offset)) return constant;
-    Constant* base = withIntegerOffsets(cast<Constant>(element->getPointerOperand()), layout);
-    Constant* step = ConstantInt::get(constant->getContext(), offset);
-    return ConstantExpr::getIntToPtr(ConstantExpr::getAdd(ConstantExpr::getPtrToInt(base, step->getType()), step),
-                                     constant->getType());
-  }
-  if (!isa<ConstantExpr, ConstantArray, ConstantStruct>(constant)) return constant;
-  SmallVector<Constant*> operands;
-  for (Value* operand : constant->operand_values())
-    operands.push_back(withIntegerOffsets(cast<Constant>(operand), layout));
-  if (auto* array = dyn_cast<ConstantArray>(constant)) return ConstantArray::get(array->getType(), operands);
-  if (auto* record = dyn_cast<ConstantStruct>(constant)) return ConstantStruct::get(record->getType(), operands);
-  return cast<ConstantExpr>(constant)->getWithOperands(operands);
+void refuseAssembly(Module& module) {
+  for (Function& function : module)
+    for (Instruction& instruction : instructions(function))
+      if (auto* call = dyn_cast<CallBase>(&instruction); call != nullptr && call->isInlineAsm())
+        fail(CL_BUILD_PROGRAM_FAILURE, "'{}' has inline assembly, which is not supported", function.getName().str());
 }
 
 }  // namespace
@@ -118,14 +120,13 @@ Constant* withIntegerOffsets(Constant* constant, const DataLayout& layout) {
 void adaptForTranslator(Module& module, BuildGoal goal) {
   keepInlineDefinitions(module);
   if (goal == BuildGoal::Executable) removeUnreached(module);
+  refuseAssembly(module);
   renameOverloads(module, goal);
   for (Function& function : module)
     if (!function.isDeclaration()) promoteVariables(function);
   for (Function& function : make_early_inc_range(module))
     if (function.isDeclaration()) adaptBuiltin(function);
-  for (GlobalVariable& variable : module.globals())
-    if (variable.hasInitializer())
-      variable.setInitializer(withIntegerOffsets(variable.getInitializer(), module.getDataLayout()));
+  adaptInitializers(module);
 }
 
 }  // namespace tuff

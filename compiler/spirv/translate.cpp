@@ -19,6 +19,7 @@ SPIRV::TranslatorOpts translatorOptions(SPIRV::VersionNumber version) {
            ExtensionID::SPV_EXT_shader_atomic_float16_add,
            ExtensionID::SPV_EXT_shader_atomic_float_add,
            ExtensionID::SPV_EXT_shader_atomic_float_min_max,
+           ExtensionID::SPV_INTEL_arbitrary_precision_integers,  // For `long long`, which has 128 bits.
            ExtensionID::SPV_KHR_bit_instructions,
            ExtensionID::SPV_KHR_expect_assume,
            ExtensionID::SPV_KHR_integer_dot_product,

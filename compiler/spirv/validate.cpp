@@ -1,5 +1,7 @@
 #include "compiler/spirv/validate.hpp"
 
+#include <spirv/unified1/OpenCL.std.h>
+
 #include <algorithm>
 #include <spirv-tools/libspirv.hpp>
 
@@ -9,12 +11,64 @@
 namespace tuff {
 namespace {
 
+using Words = std::vector<uint32_t>;
+
+void append(Words& module, spv::Op opcode, std::span<const uint32_t> operands) {
+  module.push_back((operands.size() + 1) << spv::WordCountShift | static_cast<uint32_t>(opcode));
+  module.insert(module.end(), operands.begin(), operands.end());
+}
+
+Words programScopeVariables(std::span<const SpirvInstruction> instructions) {
+  Words ids;
+  for (const SpirvInstruction& instruction : instructions)
+    if (instruction.opcode() == spv::Op::OpVariable &&
+        instruction.operand(2) != static_cast<uint32_t>(spv::StorageClass::Function))
+      ids.push_back(instruction.operand(1));
+  return ids;
+}
+
+/// The operands of an OpEntryPoint, with `variables` in place of its interface.
+Words withInterface(const SpirvInstruction& entryPoint, const Words& variables) {
+  Words operands;
+  for (const uint32_t word : entryPoint.words.subspan(1)) {
+    operands.push_back(word);
+    const bool endsName = operands.size() > 2 && word >> 24 == 0;
+    if (endsName) break;
+  }
+  operands.insert(operands.end(), variables.begin(), variables.end());
+  return operands;
+}
+
+bool isPrintf(const SpirvInstruction& instruction) {
+  return instruction.opcode() == spv::Op::OpExtInst && instruction.operand(3) == OpenCLLIB::Printf &&
+         instruction.words.size() > 5;
+}
+
+/// Hides from the validator two harmless faults of widely shipped translators: they pass printf a pointer to an array,
+/// and leave variables that are used indirectly out of the interface that SPIR-V 1.4 asks for.
+Words withCommonFaultsHidden(const Words& words) {
+  constexpr uint32_t firstVersionWithFullInterfaces = 0x10400;
+  const std::vector<SpirvInstruction> instructions = spirvInstructions(words);
+  const Words variables = programScopeVariables(instructions);
+  const bool listsVariables = words[1] >= firstVersionWithFullInterfaces && variables.size() < UINT16_MAX / 2;
+  Words result(words.begin(), words.begin() + spirvHeaderWords);
+  for (const SpirvInstruction& instruction : instructions) {
+    if (isPrintf(instruction))
+      append(result, spv::Op::OpUndef, instruction.words.subspan(1, 2));
+    else if (instruction.opcode() == spv::Op::OpEntryPoint && listsVariables)
+      append(result, spv::Op::OpEntryPoint, withInterface(instruction, variables));
+    else
+      result.insert(result.end(), instruction.words.begin(), instruction.words.end());
+  }
+  return result;
+}
+
 void checkAgainstSpecification(const std::vector<uint32_t>& words) {
   std::string reason;
   spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_6);
   tools.SetMessageConsumer(
       [&](spv_message_level_t, const char*, const spv_position_t&, const char* message) { reason = message; });
-  const bool isValid = tools.Validate(words);
+  const bool isValid = tools.Validate(withCommonFaultsHidden(words));
   require(isValid, CL_BUILD_PROGRAM_FAILURE, "invalid SPIR-V: {}", reason);
 }
 

@@ -4,10 +4,12 @@
 #include <cstdio>
 
 #include "back_ends.hpp"
+#include "compiler/server/watchdog.hpp"
 #include "offline.hpp"
 #include "support/error.hpp"
 
 int main(int argumentCount, char** arguments) try {
+  tuff::reportCrashes();
   const std::vector<std::string> words(arguments + 1, arguments + argumentCount);
   const auto has = [&](std::string_view option) { return std::ranges::count(words, option) != 0; };
   if (has("--help") || has("-h"))

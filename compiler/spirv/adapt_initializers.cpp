@@ -1,0 +1,92 @@
+#include "compiler/spirv/adapt_initializers.hpp"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+#include "compiler/passes/references.hpp"
+
+namespace tuff {
+namespace {
+
+using namespace llvm;
+
+/// `offset` bytes past `base`, as a path through its type or else as arithmetic on an integer.
+Constant* addressAt(Constant* base, const APInt& offset, const DataLayout& layout) {
+  LLVMContext& context = base->getContext();
+  if (auto* variable = dyn_cast<GlobalVariable>(base->stripPointerCasts())) {
+    Type* type = variable->getValueType();
+    APInt rest = offset;
+    SmallVector<Constant*> indices;
+    for (const APInt& index : layout.getGEPIndicesForOffset(type, rest))
+      indices.push_back(ConstantInt::get(context, index));
+    if (rest.isZero())
+      return ConstantExpr::getPointerCast(ConstantExpr::getGetElementPtr(variable->getValueType(), variable, indices),
+                                          base->getType());
+  }
+  Constant* step = ConstantInt::get(context, offset);
+  return ConstantExpr::getIntToPtr(ConstantExpr::getAdd(ConstantExpr::getPtrToInt(base, step->getType()), step),
+                                   base->getType());
+}
+
+/// The translator scales the byte offset of an address in an initialiser by the size of the variable it points into.
+Constant* withoutByteOffsets(Constant* constant, const DataLayout& layout) {
+  if (auto* element = dyn_cast<GEPOperator>(constant)) {
+    APInt offset(64, 0);
+    if (!element->accumulateConstantOffset(layout, offset)) return constant;
+    return addressAt(withoutByteOffsets(cast<Constant>(element->getPointerOperand()), layout), offset, layout);
+  }
+  if (!isa<ConstantExpr, ConstantArray, ConstantStruct>(constant)) return constant;
+  SmallVector<Constant*> operands;
+  for (Value* operand : constant->operand_values())
+    operands.push_back(withoutByteOffsets(cast<Constant>(operand), layout));
+  if (auto* array = dyn_cast<ConstantArray>(constant)) return ConstantArray::get(array->getType(), operands);
+  if (auto* record = dyn_cast<ConstantStruct>(constant)) return ConstantStruct::get(record->getType(), operands);
+  return cast<ConstantExpr>(constant)->getWithOperands(operands);
+}
+
+/// Enough variables to break every cycle among the initialisers.
+SmallVector<GlobalVariable*> variablesThatReferAhead(Module& module) {
+  References references;
+  const SmallVector<GlobalValue*> variables(make_pointer_range(module.globals()));
+  DenseSet<GlobalValue*> earlier;
+  SmallVector<GlobalVariable*> found;
+  for (GlobalValue* value : references.reachedFrom(variables)) {
+    if (isa<GlobalVariable>(value) &&
+        !all_of(references.from(*value), [&](GlobalValue* target) { return earlier.contains(target); }))
+      found.push_back(cast<GlobalVariable>(value));
+    earlier.insert(value);
+  }
+  return found;
+}
+
+/// An initialiser in SPIR-V can name only earlier variables, as those of a circular list do not.
+void moveCyclesToConstructor(Module& module) {
+  const SmallVector<GlobalVariable*> variables = variablesThatReferAhead(module);
+  if (variables.empty()) return;
+  IRBuilder<> builder(module.getContext());
+  const std::string name = "tuff.constructor." + variables[0]->getName().str();
+  Function* constructor =
+      Function::Create(FunctionType::get(builder.getVoidTy(), false), GlobalValue::InternalLinkage, name, module);
+  constructor->setCallingConv(CallingConv::SPIR_KERNEL);
+  builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", constructor));
+  for (GlobalVariable* variable : variables) {
+    builder.CreateStore(variable->getInitializer(), variable);
+    variable->setInitializer(Constant::getNullValue(variable->getValueType()));
+  }
+  builder.CreateRetVoid();
+  appendToGlobalCtors(module, constructor, 0);
+}
+
+}  // namespace
+
+void adaptInitializers(Module& module) {
+  for (GlobalVariable& variable : module.globals())
+    if (variable.hasInitializer())
+      variable.setInitializer(withoutByteOffsets(variable.getInitializer(), module.getDataLayout()));
+  moveCyclesToConstructor(module);
+}
+
+}  // namespace tuff

@@ -1,0 +1,12 @@
+#pragma once
+
+namespace llvm {
+class Module;
+}
+
+namespace tuff {
+
+/// Rewrites the initialisers that hold addresses into forms that survive the translation to SPIR-V and back.
+void adaptInitializers(llvm::Module& module);
+
+}  // namespace tuff

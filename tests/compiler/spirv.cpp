@@ -1,0 +1,122 @@
+// Modules from outside.
+#include <catch2/generators/catch_generators.hpp>
+#include <random>
+#include <spirv-tools/libspirv.hpp>
+
+#include "common.hpp"
+#include "compiler/client/spirv_words.hpp"
+#include "compiler/program/build.hpp"
+#include "support/serialize.hpp"
+
+namespace tuff::test {
+namespace {
+
+constexpr std::string_view specializable = R"(
+  OpCapability Addresses
+  OpCapability Kernel
+  OpCapability Int64
+  OpMemoryModel Physical64 OpenCL
+  OpEntryPoint Kernel %k "k"
+  OpDecorate %number SpecId 7
+  OpDecorate %truth SpecId 8
+  %void = OpTypeVoid
+  %bool = OpTypeBool
+  %long = OpTypeInt 64 0
+  %pointer = OpTypePointer CrossWorkgroup %long
+  %signature = OpTypeFunction %void %pointer
+  %number = OpSpecConstant %long 5
+  %truth = OpSpecConstantTrue %bool
+  %variable = OpVariable %pointer CrossWorkgroup %number
+  %k = OpFunction %void None %signature
+  %out = OpFunctionParameter %pointer
+  %entry = OpLabel
+  %value = OpLoad %long %variable
+  OpStore %out %value
+  OpReturn
+  OpFunctionEnd)";
+
+Bytes bytesOf(const std::vector<uint32_t>& words) { return copyOf(std::as_bytes(std::span(words))); }
+
+Bytes assemble(std::string_view text, spv_target_env version = SPV_ENV_UNIVERSAL_1_2) {
+  std::vector<uint32_t> words;
+  REQUIRE(spvtools::SpirvTools(version).Assemble(text.data(), text.size(), &words));
+  return bytesOf(words);
+}
+
+Bytes assembleWith(std::string_view part, std::string_view replacement) {
+  std::string text(specializable);
+  return assemble(text.replace(text.find(part), part.size(), replacement));
+}
+
+BuildResult buildModule(ByteView module, const std::vector<SpecializationConstant>& constants = {},
+                        const LanguageSupport& language = fullLanguage()) {
+  return buildSpirv(module, constants, "", language, BuildGoal::Executable);
+}
+
+uint64_t variableIn(const BuildResult& result) {
+  return deserialize<uint64_t>(built(result)->reflection.variables.initialValue);
+}
+
+}  // namespace
+
+TEST_CASE("specialisation constants are listed, and take their values") {
+  const Bytes module = assemble(specializable);
+  CHECK(serialize(inspectSpirv(module)) == serialize(std::vector<SpecializationConstantInfo>{{7, 8}, {8, 1}}));
+  CHECK(variableIn(buildModule(module)) == 5);
+  CHECK(variableIn(buildModule(module, {{7, 1ULL << 40}})) == 1ULL << 40);
+}
+
+TEST_CASE("a module may have either byte order") {
+  std::vector<uint32_t> words = spirvWords(assemble(specializable));
+  for (uint32_t& word : words) word = __builtin_bswap32(word);
+  CHECK(variableIn(buildModule(bytesOf(words))) == 5);
+}
+
+TEST_CASE("a SPIR-V 1.4 module need not list the variables that its kernels use") {
+  CHECK(variableIn(buildModule(assemble(specializable, SPV_ENV_UNIVERSAL_1_4))) == 5);
+}
+
+TEST_CASE("a module that is invalid or does not suit the device is refused with the cause") {
+  CHECK(contains(failure(buildModule(assembleWith("%out %value", "%out %truth"))), "invalid SPIR-V"));
+  CHECK(contains(failure(buildModule(assembleWith("Physical64", "Physical32"))), "Physical64"));
+  const Bytes needsDouble = assembleWith("OpCapability Int64", "OpCapability Int64 OpCapability Float64");
+  CHECK(contains(failure(buildModule(needsDouble, {}, {})), "cl_khr_fp64"));
+  CHECK(errorOf([] { inspectSpirv(asBytes("kernel void k() {}  ")); }) == CL_INVALID_VALUE);
+}
+
+TEST_CASE("a module that is cut short anywhere yields no kernel") {
+  const Bytes whole = assemble(specializable);
+  for (size_t size = 0; size < whole.size(); size += 2) {
+    const BuildResult result = buildModule(ByteView(whole).first(size));
+    CHECK((result.binary == nullptr && !result.log.empty()));
+  }
+}
+
+TEST_CASE("mutated modules build or fail with a log, and the next build works") {
+  const Bytes whole = assemble(specializable);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  for (int round = 0; round < 500; ++round) {
+    Bytes mutated = whole;
+    mutated[random() % mutated.size()] ^= static_cast<std::byte>(1 << random() % 8);
+    const BuildResult result = buildModule(mutated);
+    CHECK((result.binary != nullptr || !result.log.empty()));
+  }
+  CHECK(variableIn(buildModule(whole, {{7, 6}})) == 6);
+}
+
+TEST_CASE("the SPIR-V that Tuff writes is valid") {
+  const SharedBinary program = built(build(R"(
+    global int g[4], *p = &g[2];
+    constant int table[] = {1, 2, 3};
+    int lookUp(int i) { return table[i] + *p; }
+    kernel void k(global int* out, int flags) {
+      local int tile[4];
+      for (int i = 0; i < *out; ++i) tile[i] = convert_int_sat_rte((long)lookUp(i));
+      barrier(flags);
+      printf("%d\n", tile[get_local_id(0)]);
+    })",
+                                           "-cl-std=CL3.0"));
+  CHECK(spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_3).Validate(spirvWords(program->units.at(0).spirv)));
+}
+
+}  // namespace tuff::test

@@ -1,0 +1,72 @@
+#include <sys/wait.h>
+
+#include <catch2/generators/catch_generators.hpp>
+#include <cstdlib>
+
+#include "common.hpp"
+#include "compiler/program/build.hpp"
+
+namespace tuff::test {
+namespace {
+
+struct Project {
+  Project() {
+    writeFile(folder + "/my code/size.h", "#define SIZE (BASE + 1)\n");
+    writeFile(folder + "/my code/main.cl", "#include \"size.h\"\n" + kernelOfSize("SIZE") + "kernel void other() {}");
+  }
+
+  /// Returns the exit status, and leaves all that was printed in `output`.
+  int tuffc(const std::string& arguments) {
+    setenv("TUFF_TEST_FOLDER", folder.c_str(), 1);
+    const std::string command = R"(cd "$TUFF_TEST_FOLDER" && "$TUFF_COMPILER" )" + arguments + " >output 2>&1";
+    const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
+    output = readFile(folder + "/output");
+    UNSCOPED_INFO(output);
+    return WEXITSTATUS(status);
+  }
+
+  std::string folder = scratchFolder();
+  std::string output;
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Project, "tuffc writes binaries and SPIR-V that the driver loads") {
+  REQUIRE(tuffc("'my code/main.cl' -D BASE=4") == 0);
+  CHECK(output.empty());
+  CHECK(sizeIn({loadBinary(asBytes(readFile(folder + "/main.bin")))}) == 5);
+  REQUIRE(tuffc("'my code/main.cl' -DBASE=6 --emit=spirv -o out") == 0);
+  CHECK(sizeIn(buildSpirv(asBytes(readFile(folder + "/out")), {}, "", fullLanguage(), BuildGoal::Executable)) == 7);
+}
+
+TEST_CASE_METHOD(Project, "tuffc links sources, objects and SPIR-V") {
+  writeFile(folder + "/one.cl", "int one(void) { return 1; }");
+  writeFile(folder + "/two.cl", "int two(void) { return 2; }");
+  writeFile(folder + "/sum.cl", "int one(void), two(void); kernel void k(global int* p) { *p = one() + two(); }");
+  REQUIRE(tuffc("-c one.cl") == 0);
+  REQUIRE(tuffc("-c two.cl --emit spirv") == 0);
+  REQUIRE(tuffc("- one.bin two.spv --emit=llvm <sum.cl") == 0);
+  CHECK(contains(output, "store i32 3"));
+}
+
+TEST_CASE_METHOD(Project, "tuffc shows the kernel that is asked for") {
+  REQUIRE(tuffc("'my code/main.cl' -DBASE=1 --emit=llvm --kernel other") == 0);
+  CHECK(output.starts_with("; ModuleID = 'other'"));
+}
+
+TEST_CASE_METHOD(Project, "tuffc fails with a message that names the cause") {
+  const auto [arguments, cause] = GENERATE(table<std::string, std::string>({
+      {"", "no input file"},
+      {"absent.cl", "cannot read absent.cl"},
+      {"'my code/main.cl'", "my code/main.cl:2:"},
+      {"'my code/main.cl' --emit=pdf", "'pdf'"},
+      {"'my code/main.cl' -o", "-o lacks its value"},
+      {"'my code/main.cl' -fancy", "unknown option '-fancy'"},
+      {"'my code/main.cl' -DBASE=1 -o absent/out", "cannot write"},
+      {"'my code/main.cl' -DBASE=1 --emit=llvm --kernel=third", "no kernel 'third'"},
+  }));
+  CHECK(tuffc(arguments) == 1);
+  CHECK(contains(output, cause));
+}
+
+}  // namespace tuff::test
