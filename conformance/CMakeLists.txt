@@ -1,2 +1,5 @@
 add_subdirectory(accuracy)
 add_subdirectory(fuzzer)
+
+add_library(launch_layer MODULE applications/launch_layer.cpp)
+target_link_libraries(launch_layer PRIVATE opencl_headers)

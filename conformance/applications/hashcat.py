@@ -1,0 +1,26 @@
+"""hashcat passes its self-test for one type of hash, then finds the word that was hashed here."""
+
+import hashlib
+import hmac
+import subprocess
+import sys
+from base64 import b64encode
+
+WORD, SALT = b"tuff", b"volcano"
+DERIVED = hashlib.pbkdf2_hmac("sha256", WORD, SALT, 10)
+MODES = {"md5": 0, "sha1": 100, "sha224": 1300, "sha256": 1400, "sha384": 10800, "sha512": 1700, "sha3_256": 17400}
+HASHES = {name: (mode, hashlib.new(name, WORD).hexdigest()) for name, mode in MODES.items()} | {
+    "blake2b": (600, f"$BLAKE2${hashlib.blake2b(WORD).hexdigest()}"),
+    "hmac_sha1": (150, f"{hmac.new(WORD, SALT, 'sha1').hexdigest()}:{SALT.decode()}"),
+    "pbkdf2_sha256": (10900, f"sha256:10:{b64encode(SALT).decode()}:{b64encode(DERIVED).decode()}"),
+}
+
+mode, target = HASHES[sys.argv[1]]
+command = ["hashcat", f"--hash-type={mode}", "--attack-mode=3", "--optimized-kernel-enable", f"--session={mode}"]
+command += ["--opencl-device-types=1,2", "--backend-ignore-cuda", "--backend-ignore-hip", "--hwmon-disable"]
+command += ["--potfile-disable", "--restore-disable", "--logfile-disable", target, "?l?l?l?l"]
+result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
+print(result.stdout)
+result.check_returncode()
+assert "self-test failed" not in result.stdout.lower()
+assert f"{target}:{WORD.decode()}" in result.stdout.splitlines(), "the word was not found"
