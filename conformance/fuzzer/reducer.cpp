@@ -34,8 +34,6 @@ std::vector<Lines> shortenings(const Lines& lines, size_t first) {
   Lines unwrapped = lines;
   unwrapped.erase(unwrapped.begin() + last);
   unwrapped.erase(unwrapped.begin() + first);
-  // A loop's body would be left with a counter that has no value.
-  if (lines[first].find("for (") != std::string::npos) return {without};
   return {without, unwrapped};
 }
 

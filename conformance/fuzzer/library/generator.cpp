@@ -255,7 +255,7 @@ class Generator {
     const std::vector<std::string> ragged{"for ({0} = 0; {0} < $raggedTripCount; ++{0}) {{",
                                           "for ({0} = $raggedTripCount; {0} > 0; --{0}) {{",
                                           "for ({0} = lx % 16; {0} < 24; {0} += 6 + n % 8) {{"};
-    line(scope, fmt::format("int {};", counter));
+    line(scope, fmt::format("int {} = 0;", counter));
     line(scope, fmt::format(
                     fmt::runtime(hasUniformTrips ? "for ({0} = 0; {0} < $tripCount; ++{0}) {{" : grammar_.pick(ragged)),
                     counter));
