@@ -48,9 +48,6 @@ void forEachStretch(const Size3& extent, uint64_t first, uint64_t end, Stores st
 }
 
 /// Writes `size` bytes, taking those at each offset from `source + (offset & mask)`.
-#ifdef __x86_64__
-__attribute__((target_clones("avx512f", "avx2", "default")))
-#endif
 void stream(std::byte* target, const std::byte* source, size_t mask, size_t size) {
   size_t offset = -reinterpret_cast<uintptr_t>(target) % sizeof(Line);
   std::memcpy(target, source, offset);
@@ -101,10 +98,10 @@ void fillPart(const Fill& fill, uint64_t first, uint64_t end, Stores stores) {
   std::byte* const targetStart = startOf(fill.target);
   forEachStretch(fill.extent, first, end, stores, [&](const Position& position, size_t size) {
     std::byte* const target = targetStart + position.offsetIn(fill.target);
-    if (stores == Stores::Streaming && size >= leastStreamedSize)
-      stream(target, repeats.data(), period - 1, size);
-    else if (isOneByte)
+    if (isOneByte)  // The processor's own string instruction is as fast as streaming.
       std::memset(target, std::to_integer<int>(repeats[0]), size);
+    else if (stores == Stores::Streaming && size >= leastStreamedSize)
+      stream(target, repeats.data(), period - 1, size);
     else
       fillCached(target, repeats, size);
   });
