@@ -27,6 +27,9 @@ ThreadPool::ThreadPool(WorkSource& source, unsigned seatCount, const cpu_set_t& 
 
 ThreadPool::~ThreadPool() {
   while (!source_.isIdle()) sched_yield();
+  // A worker may be calling others until it leaves its seat, and nobody calls a seat that is taken.
+  for (Seat& seat : seats_)
+    for (State vacant; !seat.state.compare_exchange_strong(vacant, {Phase::Busy}); vacant = {}) sched_yield();
   isStopping_ = true;
   for (Seat& seat : seats_) sem_post(&seat.alarm);
   for (Seat& seat : seats_)
