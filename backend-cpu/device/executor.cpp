@@ -12,7 +12,8 @@ namespace tuff::cpu {
 namespace {
 
 // In nanoseconds.
-constexpr uint64_t tinyTime = 3'000;      // Handing less to other threads would take longer than doing it.
+constexpr uint64_t tinyTime = 5'000;      // Handing less to other threads would take longer than doing it.
+constexpr uint64_t wakingTime = 20'000;   // Likewise, when they are asleep.
 constexpr uint64_t overrunTime = 10'000;  // After this, a launch has shown that it is not tiny after all.
 constexpr uint64_t leastShareTime = 1'500;
 constexpr uint64_t leastChunkTime = 1'000;
@@ -130,9 +131,18 @@ void Executor::advance(Progress progress) {
     progress.finish(status);
 }
 
+/// A command that is too short to wake threads for counts as tiny only after a pause, so a run of them is shared out.
+bool Executor::isTiny(const Operation& operation) {
+  const uint64_t time = operation.expectedNanoseconds().value_or(UINT64_MAX);
+  if (time <= tinyTime) return true;
+  const uint64_t now = hostNanoseconds();
+  const uint64_t previous = lastDemandTime_.exchange(now, std::memory_order_relaxed);
+  return time <= wakingTime && now > previous + ThreadPool::spinTime && isIdle();
+}
+
 /// Returns false if any of the operation's tasks are left.
 bool Executor::runIfTiny(Progress& progress, Operation& operation) {
-  if (operation.expectedNanoseconds().value_or(UINT64_MAX) > tinyTime || nesting >= maxNesting) return false;
+  if (nesting >= maxNesting || !isTiny(operation)) return false;
   if (!operation.isLaunch()) {
     Workspace none;
     progress.start();

@@ -44,6 +44,7 @@ class Executor final : private WorkSource {
   [[nodiscard]] bool isIdle() const override { return stepCount_ == 0; }
 
   void advance(Progress progress);
+  bool isTiny(const Operation& operation);
   bool runIfTiny(Progress& progress, Operation& operation);
   void enqueue(std::unique_ptr<Step> step);
   std::unique_ptr<Step> dequeue(const Worker& worker);
@@ -62,6 +63,7 @@ class Executor final : private WorkSource {
   Step* queueBack_ = nullptr;
   std::atomic<size_t> stepCount_ = 0;  ///< Queued or running.
   std::atomic<unsigned> liveJobCount_ = 0;
+  std::atomic<uint64_t> lastDemandTime_ = 0;  ///< Of the latest command that awake threads would have sped up.
 
   ThreadPool pool_;  ///< Last, so that its threads end first.
 };

@@ -11,7 +11,6 @@ namespace tuff::cpu {
 namespace {
 
 // In nanoseconds. Waking a thread costs the waker a few microseconds, and takes a few tens to have effect.
-constexpr uint64_t workerSpinTime = 100'000;
 constexpr uint64_t guestSpinTime = 250'000;  // Enough for a task that suits guests to end on another thread.
 constexpr uint64_t guestPatience = 100'000;
 constexpr uint64_t finishingTime = 3'000;  // For a worker that has just completed a command to become idle.
@@ -174,7 +173,7 @@ bool ThreadPool::awaitCall(Seat& seat, const Worker& worker) {
            (isStandIn && source_.isIdle());
   };
   if (!source_.hasWaitingWork()) {
-    if (!spinUntil(shouldStop, worker.isGuest() ? guestSpinTime : workerSpinTime)) seat.workspace.trim();
+    if (!spinUntil(shouldStop, worker.isGuest() ? guestSpinTime : spinTime)) seat.workspace.trim();
     if (State idle{Phase::Idle}; seat.state.compare_exchange_strong(idle, {Phase::Vacant})) return false;
   }
   answer(seat, seat.state.exchange({Phase::Busy}));

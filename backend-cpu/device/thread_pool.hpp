@@ -47,6 +47,9 @@ class WorkSource {
 
 class ThreadPool {
  public:
+  /// How many nanoseconds a worker without work stays awake.
+  static constexpr uint64_t spinTime = 100'000;
+
   /// Threads start when they are first called, and run on `processors`.
   ThreadPool(WorkSource& source, unsigned seatCount, const cpu_set_t& processors);
   /// Waits for the work that is under way.

@@ -60,7 +60,7 @@ class HostLaunch final : public TieredKernel, public Work {
 Executor executorOf(unsigned threadCount) { return {threadCount, allowedProcessors(), 1 << 20}; }
 
 constexpr uint64_t tiny = 100;
-constexpr uint64_t brief = 20'000;
+constexpr uint64_t brief = 50'000;
 constexpr std::optional<uint64_t> unknown;
 
 /// Returns once `count` threads are in it.
