@@ -1,4 +1,5 @@
 tuff_library(tuff_icd USES tuff_runtime tuff_builtin_headers tuff_cpu_device tuff_vulkan_device)
+target_compile_definitions(tuff_icd PRIVATE CL_ENABLE_BETA_EXTENSIONS)
 set_source_files_properties(device_info.cpp platform.cpp PROPERTIES COMPILE_DEFINITIONS "TUFF_VERSION=\"${PROJECT_VERSION}\"")
 
 # The driver's threads outlive a dlclose, so its code must too (nodelete).

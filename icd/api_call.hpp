@@ -1,12 +1,11 @@
 // The boundary between C and the runtime: handles become objects, and exceptions become error codes.
 #pragma once
 
-#include <CL/cl_ext.h>
-
 #include <span>
 #include <type_traits>
 #include <vector>
 
+#include "icd/newer_names.hpp"
 #include "runtime/context.hpp"
 #include "support/error.hpp"
 

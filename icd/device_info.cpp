@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "icd/command_buffer.hpp"
 #include "icd/platform.hpp"
 #include "icd/reply.hpp"
 #include "runtime/platform/features.hpp"
@@ -175,10 +176,18 @@ void answerAboutExecution(const Capabilities& device, cl_device_info name, const
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return reply.value<size_t>(device.preferredWorkGroupMultiple);
     case CL_DEVICE_PROFILING_TIMER_RESOLUTION:         return reply.value<size_t>(device.timerResolutionNanoseconds);
     case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:           return reply.value<cl_bitfield>(Queue::supportedFlags);
+    case CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR:
+      return reply.value<cl_bitfield>(Queue::supportedFlags);
+    case CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: return reply.value<cl_bitfield>(0);
+    case CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR:            return reply.value<cl_bitfield>(allMutableFields);
+    case CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR:
+      return reply.value<cl_bitfield>(CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR |
+                                      CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR);
     case CL_DEVICE_EXECUTION_CAPABILITIES:
       return reply.value<cl_bitfield>(CL_EXEC_KERNEL | (device.usesHostAddresses ? CL_EXEC_NATIVE_KERNEL : 0));
     case CL_DEVICE_OPENCL_C_VERSION:                        return reply.text("OpenCL C 1.2 Tuff");
     case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR:            return reply.value<cl_version>(CL_MAKE_VERSION(1, 2, 0));
+    case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT:      return reply.value<cl_version>(CL_MAKE_VERSION(1, 0, 0));
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS:                   return reply.list<cl_name_version>(languageVersions);
     case CL_DEVICE_OPENCL_C_FEATURES:                       return reply.list<cl_name_version>(languageFeatures(device));
     case CL_DEVICE_IL_VERSION:                              return reply.text(spirvVersionText());

@@ -124,7 +124,7 @@ Memory::Description describeImageView(Context& context, cl_mem_flags flags, cons
 cl_mem createImage(Context& context, const cl_mem_properties* properties, cl_mem_flags flags,
                    const cl_image_format* format, const cl_image_desc* image, void* hostPointer,
                    cl_int pitchCode = CL_INVALID_IMAGE_DESCRIPTOR) {
-  std::vector<cl_mem_properties> parsed = parseMemoryProperties(properties);
+  auto parsed = parseProperties(properties, CL_INVALID_PROPERTY, [](cl_ulong, cl_ulong) { return false; });
   checkMemoryFlags(flags);
   require(image && isImageType(image->image_type) && image->num_mip_levels == 0 && image->num_samples == 0,
           CL_INVALID_IMAGE_DESCRIPTOR, "the description is null, or has a wrong type, mip levels or samples");

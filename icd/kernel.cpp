@@ -46,6 +46,18 @@ Memory* imageArgument(const Kernel& kernel, cl_uint index, cl_mem handle) {
   return &image;
 }
 
+void requirePointerArgument(const Kernel& kernel, cl_uint index) {
+  const ArgumentKind kind = argumentAt(kernel, index).kind;
+  require(kind == ArgumentKind::GlobalPointer || kind == ArgumentKind::ConstantPointer, CL_INVALID_ARG_VALUE,
+          "argument {} is not a pointer to global or constant memory", index);
+}
+
+std::vector<uint64_t> addressList(size_t size, const void* value) {
+  require((value || size == 0) && size % sizeof(uint64_t) == 0, CL_INVALID_VALUE, "the value is no list of pointers");
+  const auto* addresses = static_cast<const uint64_t*>(value);
+  return {addresses, addresses + size / sizeof(uint64_t)};
+}
+
 void requireSharedMemory(const Kernel& kernel) {
   require(kernel.context().hostSlot().has_value(), CL_INVALID_OPERATION, "no device of the context has shared memory");
 }
@@ -131,9 +143,7 @@ void setArgument(Kernel& kernel, cl_uint index, size_t size, const void* value) 
 
 void setPointerArgument(Kernel& kernel, cl_uint index, const void* pointer) {
   requireSharedMemory(kernel);
-  const ArgumentKind kind = argumentAt(kernel, index).kind;
-  require(kind == ArgumentKind::GlobalPointer || kind == ArgumentKind::ConstantPointer, CL_INVALID_ARG_VALUE,
-          "argument {} is not a pointer to global or constant memory", index);
+  requirePointerArgument(kernel, index);
   kernel.setHostPointer(index, pointer);
 }
 
@@ -142,8 +152,9 @@ void setExecutionInfo(Kernel& kernel, cl_kernel_exec_info name, size_t size, con
     case CL_KERNEL_EXEC_INFO_SVM_PTRS:
     case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL:
       requireSharedMemory(kernel);
-      require((value || size == 0) && size % sizeof(void*) == 0, CL_INVALID_VALUE, "the value is no list of pointers");
-      return kernel.allowIndirectAccess();
+      if (!addressList(size, value).empty()) kernel.allowIndirectAccess();
+      return;
+    case CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT: return kernel.setIndirectAddresses(addressList(size, value));
     case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
     case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
     case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:
@@ -194,6 +205,13 @@ cl_int clSetKernelArg(cl_kernel handle, cl_uint index, size_t size, const void* 
 
 cl_int clSetKernelArgSVMPointer(cl_kernel handle, cl_uint index, const void* pointer) {
   return apiCall(handle, [&](Kernel& kernel) { setPointerArgument(kernel, index, pointer); });
+}
+
+cl_int clSetKernelArgDevicePointerEXT(cl_kernel handle, cl_uint index, cl_ulong address) {
+  return apiCall(handle, [&](Kernel& kernel) {
+    requirePointerArgument(kernel, index);
+    kernel.setDevicePointer(index, address);
+  });
 }
 
 cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t size, const void* value) {

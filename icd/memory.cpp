@@ -12,7 +12,11 @@ namespace {
 
 cl_mem createBuffer(Context& context, const cl_mem_properties* properties, cl_mem_flags flags, size_t size,
                     void* hostPointer) {
-  Memory::Description description{.flags = flags, .properties = parseMemoryProperties(properties), .size = size};
+  Memory::Description description{.flags = flags, .size = size};
+  description.properties = parseProperties(properties, CL_INVALID_PROPERTY, [&](cl_ulong name, cl_ulong value) {
+    description.exposesAddress = value != CL_FALSE;
+    return name == CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT;
+  });
   checkMemoryFlags(flags);
   require(size > 0 && size <= context.maxAllocationSize(), CL_INVALID_BUFFER_SIZE,
           "a buffer's size must be from 1 to {} bytes, not {}", context.maxAllocationSize(), size);
@@ -33,6 +37,14 @@ bool usesSharedMemory(const Memory& memory) {
   return pointer && memory.context().sharedMemory().find(pointer);
 }
 
+std::vector<cl_ulong> deviceAddresses(const Memory& memory) {
+  require(memory.description().exposesAddress && !memory.isImage(), CL_INVALID_OPERATION,
+          "the memory object was not created with CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT");
+  std::vector<cl_ulong> addresses(memory.context().slotCount());
+  for (Slot slot = 0; slot < addresses.size(); ++slot) addresses[slot] = memory.deviceAddress(slot);
+  return addresses;
+}
+
 void answerMemoryQuery(const Memory& memory, cl_mem_info name, const Reply& reply) {
   const Memory::Description& description = memory.description();
   switch (name) {
@@ -46,6 +58,7 @@ void answerMemoryQuery(const Memory& memory, cl_mem_info name, const Reply& repl
     case CL_MEM_ASSOCIATED_MEMOBJECT: return reply.handleOrNull(memory.parent());
     case CL_MEM_OFFSET:               return reply.value<size_t>(description.offsetInParent);
     case CL_MEM_USES_SVM_POINTER:     return reply.value<cl_bool>(usesSharedMemory(memory));
+    case CL_MEM_DEVICE_ADDRESS_EXT:   return reply.list<cl_ulong>(deviceAddresses(memory));
     case CL_MEM_PROPERTIES:           return reply.list<cl_mem_properties>(description.properties);
     default:                          failForQuery(name);
   }

@@ -35,10 +35,6 @@ void checkHostPointer(cl_mem_flags flags, const void* pointer) {
           "there must be a host pointer with CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR, and only then");
 }
 
-std::vector<cl_mem_properties> parseMemoryProperties(const cl_mem_properties* properties) {
-  return parseProperties(properties, CL_INVALID_PROPERTY, [](cl_mem_properties, cl_mem_properties) { return false; });
-}
-
 Memory::Description describeView(Memory& parent, cl_mem_flags flags, uint64_t offset) {
   checkMemoryFlags(flags);
   require(!(flags & hostPointerFlags), CL_INVALID_VALUE, "a view of a memory object takes no host pointer flags");
@@ -47,6 +43,7 @@ Memory::Description describeView(Memory& parent, cl_mem_flags flags, uint64_t of
                    inherit(flags & hostAccessFlags, parent.flags() & hostAccessFlags, 0, CL_MEM_HOST_NO_ACCESS) |
                    (parent.flags() & hostPointerFlags),
           .applicationMemory = applicationMemory ? applicationMemory + offset : nullptr,
+          .exposesAddress = parent.description().exposesAddress,
           .parent = parent,
           .offsetInParent = offset};
 }

@@ -10,8 +10,6 @@ constexpr cl_mem_flags kernelAccessFlags = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY 
 void checkMemoryFlags(cl_mem_flags flags);
 /// Checks that there is a pointer exactly when the flags ask for one.
 void checkHostPointer(cl_mem_flags flags, const void* pointer);
-/// Returns a copy of the list, in which no property is supported.
-std::vector<cl_mem_properties> parseMemoryProperties(const cl_mem_properties* properties);
 
 /// The description of a view that starts `offset` bytes into `parent`. It may not allow more than its parent does, and
 /// inherits the flags that it leaves open.

@@ -1,1 +1,2 @@
 tuff_library(tuff_runtime USES tuff_compiler_client Threads::Threads USES_PRIVATELY tuff_builtin_headers)
+target_compile_definitions(tuff_runtime PRIVATE CL_ENABLE_BETA_EXTENSIONS)

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/destructor_callbacks.hpp"
+#include "runtime/memory/addressed_buffers.hpp"
 #include "runtime/memory/shared_memory.hpp"
 #include "runtime/object.hpp"
 #include "runtime/platform/platform_device.hpp"
@@ -42,6 +43,7 @@ class Context final : public Object<cl_context, ObjectKind::Context, CL_INVALID_
   /// The largest allocation that any of the devices allows.
   [[nodiscard]] uint64_t maxAllocationSize() const;
 
+  AddressedBuffers& addressedBuffers() { return addressedBuffers_; }
   SharedMemory& sharedMemory() { return sharedMemory_; }
   DestructorCallbacks<cl_context>& destructorCallbacks() { return destructorCallbacks_; }
 
@@ -57,6 +59,7 @@ class Context final : public Object<cl_context, ObjectKind::Context, CL_INVALID_
   std::vector<Ref<PlatformDevice>> devices_;
   std::vector<cl_context_properties> properties_;
   ErrorCallback errorCallback_;
+  AddressedBuffers addressedBuffers_;
   SharedMemory sharedMemory_;
   DestructorCallbacks<cl_context> destructorCallbacks_;
   std::mutex queuesMutex_;

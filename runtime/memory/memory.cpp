@@ -6,6 +6,9 @@ namespace tuff {
 
 Ref<Memory> Memory::create(Context& context, Description description) {
   const auto memory = std::make_shared<Memory>(context, std::move(description));
+  for (Slot slot = 0; memory->description_.exposesAddress && !memory->parent() && slot < context.slotCount(); ++slot) {
+    context.addressedBuffers().add(slot, memory->deviceAddress(slot), memory);
+  }
   memory->self_ = memory;
   return Ref<Memory>::adopt(memory.get());
 }

@@ -37,6 +37,7 @@ class Memory final : public Object<cl_mem, ObjectKind::Memory, CL_INVALID_MEM_OB
     std::vector<cl_mem_properties> properties;
     uint64_t size = 0;
     std::byte* applicationMemory = nullptr;  ///< With CL_MEM_USE_HOST_PTR.
+    bool exposesAddress = false;             ///< With CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT.
     Ref<Memory> parent;
     uint64_t offsetInParent = 0;
     std::optional<ImageLayout> image;

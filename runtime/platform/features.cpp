@@ -23,12 +23,22 @@ struct Feature {
 
 /// Those that only add to the API, and that every device has.
 constexpr Feature platformTable[] = {
-    {"cl_khr_create_command_queue"}, {"cl_khr_device_uuid"},
-    {"cl_khr_extended_versioning"},  {"cl_khr_icd"},
-    {"cl_khr_il_program"},           {"cl_khr_suggested_local_work_size"},
+    {"cl_ext_buffer_device_address", always, CL_MAKE_VERSION(1, 0, 2)},
+    {"cl_khr_command_buffer", always, CL_MAKE_VERSION(0, 9, 8)},
+    {"cl_khr_command_buffer_mutable_dispatch", always, CL_MAKE_VERSION(0, 9, 5)},
+    {"cl_khr_create_command_queue"},
+    {"cl_khr_device_uuid"},
+    {"cl_khr_extended_versioning"},
+    {"cl_khr_icd"},
+    {"cl_khr_il_program"},
+    {"cl_khr_suggested_local_work_size"},
 };
 
 constexpr Feature apiTable[] = {
+    {"cl_ext_cxx_for_opencl"},
+    {"cl_khr_expect_assume"},
+    {"cl_khr_spirv_linkonce_odr"},
+    {"cl_khr_spirv_no_integer_wrap_decoration"},
     {"cl_intel_unified_shared_memory", withHostAddresses},
 };
 

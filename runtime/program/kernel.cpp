@@ -101,6 +101,7 @@ class Kernel::ArgumentWriter {
     std::ranges::copy(kernel_.block_, block_.begin());
     std::ranges::fill(block_.subspan(kernel_.block_.size()), std::byte{0});
     if (kernel_.hasIndirectAccess_) distinct_.giveUp();
+    for (const uint64_t address : kernel_.indirectAddresses_) useBufferAt(address);
     const std::vector<ArgumentInfo>& arguments = code_.info->arguments;
     for (uint32_t index = 0; index < kernel_.bindings_.size(); ++index) writeDeclared(index, arguments[index]);
     for (size_t index = kernel_.bindings_.size(); index < arguments.size(); ++index) writeHidden(arguments[index]);
@@ -118,10 +119,15 @@ class Kernel::ArgumentWriter {
   void writeDeclared(uint32_t index, const ArgumentInfo& argument) {
     const Binding& binding = kernel_.bindings_[index];
     switch (binding.kind) {
-      case Binding::Kind::Unset:  return kernel_.requireArguments();
-      case Binding::Kind::Bytes:  return;
-      case Binding::Kind::Local:  return store(argument, placeLocal(localSize_, binding.localSize));
-      case Binding::Kind::Memory: return writeMemory(index, argument, binding.memory.lock());
+      case Binding::Kind::Unset:         return kernel_.requireArguments();
+      case Binding::Kind::Bytes:         return;
+      case Binding::Kind::Local:         return store(argument, placeLocal(localSize_, binding.localSize));
+      case Binding::Kind::Memory:        return writeMemory(index, argument, binding.memory.lock());
+      case Binding::Kind::DevicePointer: {
+        uint64_t address = 0;
+        std::memcpy(&address, &block_[argument.offset], sizeof address);
+        return useBufferAt(address);
+      }
       case Binding::Kind::HostPointer:
         require(job_.device().capabilities().usesHostAddresses, CL_INVALID_OPERATION,
                 "argument {} is a pointer to shared memory, which the device does not have", index);
@@ -140,6 +146,12 @@ class Kernel::ArgumentWriter {
     distinct_.add(index, {address, address + memory->size()});
     const Access access = accessThrough(argument, *memory);
     job_.use(std::move(memory), access);
+  }
+
+  void useBufferAt(uint64_t address) {
+    distinct_.giveUp();
+    std::shared_ptr<Memory> buffer = job_.context().addressedBuffers().find(job_.slot(), address);
+    if (buffer) job_.use(std::move(buffer), Access::Write);
   }
 
   void writeHidden(const ArgumentInfo& argument) {
@@ -187,6 +199,7 @@ Kernel::Kernel(const Kernel& original)
       info_(original.info_),
       block_(original.block_),
       bindings_(original.bindings_),
+      indirectAddresses_(original.indirectAddresses_),
       hasIndirectAccess_(original.hasIndirectAccess_) {
   program_->attachKernel();
 }
@@ -220,6 +233,15 @@ void Kernel::setHostPointer(uint32_t index, const void* pointer) {
   const uint64_t address = reinterpret_cast<uintptr_t>(pointer);
   setValue(index, &address);
   if (pointer) bindings_[index].kind = Binding::Kind::HostPointer;
+}
+
+void Kernel::setDevicePointer(uint32_t index, uint64_t address) {
+  setValue(index, &address);
+  bindings_[index].kind = Binding::Kind::DevicePointer;
+}
+
+bool Kernel::hasAllArguments() const {
+  return std::ranges::count(bindings_, Binding::Kind::Unset, &Binding::kind) == 0;
 }
 
 void Kernel::requireArguments() const {

@@ -35,9 +35,14 @@ class Kernel final : public Object<cl_kernel, ObjectKind::Kernel, CL_INVALID_KER
   void setMemory(uint32_t index, Memory* memory);
   /// An address of the host, which only a device that uses those can take.
   void setHostPointer(uint32_t index, const void* pointer);
-  /// The kernel may reach memory by pointers that are not among its arguments.
+  /// An address of the device that the kernel will be launched on.
+  void setDevicePointer(uint32_t index, uint64_t address);
+  /// The kernel may reach the buffers that these addresses point into.
+  void setIndirectAddresses(std::vector<uint64_t> addresses) { indirectAddresses_ = std::move(addresses); }
+  /// The kernel may reach shared memory by pointers that are not among its arguments.
   void allowIndirectAccess() { hasIndirectAccess_ = true; }
 
+  [[nodiscard]] bool hasAllArguments() const;
   /// Throws CL_INVALID_KERNEL_ARGS unless all are set.
   void requireArguments() const;
   /// Strong references to the memory objects among the arguments.
@@ -56,7 +61,7 @@ class Kernel final : public Object<cl_kernel, ObjectKind::Kernel, CL_INVALID_KER
     DeviceKernel* loaded = nullptr;
   };
   struct Binding {
-    enum class Kind : uint8_t { Unset, Bytes, Local, Memory, HostPointer };
+    enum class Kind : uint8_t { Unset, Bytes, Local, Memory, HostPointer, DevicePointer };
     Kind kind = Kind::Unset;
     uint64_t localSize = 0;
     std::weak_ptr<Memory> memory;
@@ -70,6 +75,7 @@ class Kernel final : public Object<cl_kernel, ObjectKind::Kernel, CL_INVALID_KER
   const KernelInfo* info_ = nullptr;
   Bytes block_;  ///< The declared arguments, without what depends on the device or on other arguments.
   std::vector<Binding> bindings_;
+  std::vector<uint64_t> indirectAddresses_;
   bool hasIndirectAccess_ = false;
 };
 

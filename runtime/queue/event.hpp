@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/context.hpp"
+#include "support/spin.hpp"
 
 namespace tuff {
 
@@ -69,7 +70,7 @@ class Event : public Object<cl_event, ObjectKind::Event, CL_INVALID_EVENT> {
   std::atomic<cl_int> status_;
   std::atomic<bool> hasCallbacks_{false};
   bool isHandedOver_ = false;
-  std::mutex mutex_;
+  SpinLock mutex_;
   Dependency* waitingForHandOver_ = nullptr;
   Dependency* waitingForEnd_ = nullptr;
   std::vector<Callback> callbacks_;

@@ -111,8 +111,8 @@ uint64_t Job::addPrintfBuffer(const std::shared_ptr<Executable>& executable) {
   return buffer.allocation->deviceAddress();
 }
 
-void Job::launch(const Launch& launch, std::shared_ptr<Executable> executable) {
-  executables_.push_back(std::move(executable));
+void Job::launch(const Launch& launch, const std::shared_ptr<Executable>& executable) {
+  if (executables_.empty() || executables_.back() != executable) executables_.push_back(executable);
   commands_.emplace_back(launch);
   if (printfBuffers_.empty()) return;
   PrintfBuffer& buffer = printfBuffers_.back();

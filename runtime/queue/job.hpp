@@ -43,8 +43,9 @@ class Job {
   std::span<std::byte> allocateArguments(size_t size);
   /// Adds a printf buffer for the next launch, to be printed when the job ends, and returns its device address.
   uint64_t addPrintfBuffer(const std::shared_ptr<Executable>& executable);
-  void launch(const Launch& launch, std::shared_ptr<Executable> executable);
+  void launch(const Launch& launch, const std::shared_ptr<Executable>& executable);
 
+  void reserveCommands(size_t count) { commands_.reserve(count); }
   /// Adds the copies and fills of a job for the same device.
   void append(const Job& other);
 
