@@ -99,9 +99,12 @@ void describeIdentity(Capabilities& capabilities, const Processor& processor) {
   std::memcpy(capabilities.uuid.data(), identity.data(), sizeof identity);
 }
 
+/// Of one core. On AMD's processors sysconf would add up those of all the dies, even in a small virtual machine.
 uint64_t lastLevelCacheSize() {
-  for (const int level : {_SC_LEVEL3_CACHE_SIZE, _SC_LEVEL2_CACHE_SIZE})
-    if (const long size = sysconf(level); size > 0) return size;
+  for (const char* index : {"index3/size", "index2/size"}) {
+    const uint64_t kibibytes = leadingNumber(readStart(std::string("/sys/devices/system/cpu/cpu0/cache/") + index), 0);
+    if (kibibytes > 0) return kibibytes << 10;
+  }
   return 8 << 20;
 }
 
