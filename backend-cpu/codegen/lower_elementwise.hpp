@@ -11,10 +11,11 @@ namespace tuff::cpu {
 ///
 /// | NAME | Result | Special values |
 /// |---|---|---|
-/// | scale(x, n) | x * 2^n, rounded once | |
+/// | scale(x, n) | x * 2^floor(n), rounded once | |
 /// | exponent(x) | floor(log2(abs(x))) | minus infinity for zero; infinity for infinity |
 /// | mantissa(x) | x / 2^exponent(x) | 1 for zero and infinity; NaN below zero |
 /// | rsqrt(x) | 1 / sqrt(x) to 14 bits | exact for zero, infinity and powers of 4 |
+/// | sixteenths(x) | 2^(i / 16), where i is the last four bits of the double x | |
 void lowerElementwise(llvm::Module& module);
 
 }  // namespace tuff::cpu

@@ -89,17 +89,18 @@ inline Angle<T> reduceAngle(T x) {
   return angle;
 }
 
-/// sin(x) for |x| <= pi / 2. Callers take the root of 1 - sin^2, so rounding must not carry it past 1.
+/// sin(x) for 0 <= x <= pi / 2. Callers take the root of 1 - sin^2, so rounding must not carry it past 1.
 template <class T>
 inline T reducedSin(T x) {
   const T square = x * x;
-  return within<T>(multiplyAdd(wideSinTail(square), square * x, x), -1, 1);
+  return atMost<T>(multiplyAdd(wideSinTail(square), square * x, x), 1);
 }
 
 /// The sine of an angle on the grid HalfTurns, which is the cosine of one on BetweenHalfTurns.
 template <class T>
 inline T sine(Angle<T> angle) {
-  return flipSign(reducedSin(angle.remainder), angle.count << (Format<T>::Bits - 1));
+  return flipSign(reducedSin(magnitude(angle.remainder)),
+                  bitsOf(angle.remainder) ^ angle.count << (Format<T>::Bits - 1));
 }
 
 /// tan(x), or with `isInverted` its reciprocal, for |x| <= pi / 4.
@@ -121,7 +122,8 @@ template <class T>
 inline T sinpi(T x) {
   const T size = magnitude(x);
   const T count = nearestInteger(size);
-  return flipSign(reducedSin(pi<T>() * (isEven(count) ? size - count : count - size)), bitsOf(x));
+  const T remainder = isEven(count) ? size - count : count - size;
+  return flipSign(reducedSin(pi<T>() * magnitude(remainder)), bitsOf(remainder) ^ bitsOf(x));
 }
 
 }  // namespace math

@@ -51,6 +51,27 @@ inline double exp10Tail(double x) {
       0x1.4899f5cfd3431p-8, 0x1.2f7315761db33p-10, 0x1.f73b5e8c11f76p-13);
 }
 
+/// As expTail, on a sixteenth of the domain. Relative error under 2^-56.
+inline double shortExpTail(double x) {
+  return polynomial(x,
+      0x1.000000000000ap0, 0x1.fffffffffffc2p-2, 0x1.555555540632p-3, 0x1.55555558112cdp-5,
+      0x1.11126e9d74772p-7, 0x1.6c15a4b0c5b8bp-10);
+}
+
+/// As exp2Tail, on a sixteenth of the domain. Relative error under 2^-56.
+inline double shortExp2Tail(double x) {
+  return polynomial(x,
+      0x1.62e42fefa39fdp-1, 0x1.ebfbdff82c553p-3, 0x1.c6b08d6e8ccacp-5, 0x1.3b2ab6fe2ce3p-7,
+      0x1.5d89bd6282f1dp-10, 0x1.4308149185a09p-13);
+}
+
+/// As exp10Tail, on a sixteenth of the domain. Relative error under 2^-56.
+inline double shortExp10Tail(double x) {
+  return polynomial(x,
+      0x1.26bb1bbb55521p1, 0x1.53524c73cea3fp1, 0x1.0470591ce3355p1, 0x1.2bd760a247446p0,
+      0x1.142b614f4b557p-1, 0x1.a7ec1eba0341cp-3);
+}
+
 /// expm1(x) = x + x^2 * expm1Tail(x). Relative error under 2^-26.
 inline float expm1Tail(float x) {
   return polynomial(x,

@@ -49,6 +49,9 @@ template <class T> constexpr T log2OfE() { return byType<T>(0x1.715476p0f, 0x1.7
 /// ln2High + ln2Low is ln 2, and the product of ln2High with any exponent is exact.
 template <class T> constexpr T ln2High() { return byType<T>(0x1.62e4p-1f, 0x1.62e42fefa3p-1); }
 template <class T> constexpr T ln2Low() { return byType<T>(0x1.7f7d1cp-20f, 0x1.3de6af278ece6p-42); }
+/// The same for log10(2). Both parts are positive, so that they do not cancel for an infinite exponent.
+template <class T> constexpr T log10Of2High() { return byType<T>(0x1.344p-2f, 0x1.34413509f7p-2); }
+template <class T> constexpr T log10Of2Low() { return byType<T>(0x1.3509f8p-18f, 0x1.3fde623e2566bp-43); }
 
 template <class T> inline T magnitude(T x) { return __builtin_elementwise_abs(x); }
 template <class T> inline T withSignOf(T x, T sign) { return __builtin_elementwise_copysign(x, sign); }

@@ -15,6 +15,7 @@ __attribute__((const)) float mantissa(float x) __asm__("__tuff_elementwise_manti
 __attribute__((const)) double mantissa(double x) __asm__("__tuff_elementwise_mantissa_f64");
 __attribute__((const)) float rsqrt(float x) __asm__("__tuff_elementwise_rsqrt_f32");
 __attribute__((const)) double rsqrt(double x) __asm__("__tuff_elementwise_rsqrt_f64");
+__attribute__((const)) double sixteenths(double bits) __asm__("__tuff_elementwise_sixteenths_f64");
 }  // namespace instruction
 
 namespace math {
@@ -25,13 +26,19 @@ inline T powerOfTwo(T exponent) {
   return bitCast<T>(bitsOf(exponent + (Format<T>::shifter() + Format<T>::Bias)) << Format<T>::MantissaBits);
 }
 
-/// x * 2^exponent, rounded once. `x` is near 1, and `exponent` is an integer under twice the bias in magnitude.
+/// x * 2^exponent, rounded once. `x` is not far from 1, and `exponent` is an integer under twice the bias in magnitude.
 template <class T>
 inline T scale(T x, T exponent) {
   if (__tuff_has_exponent_instructions()) return instruction::scale(x, exponent);
   const UnsignedOf<T> biased = bitsOf(exponent + (Format<T>::shifter() + 2 * Format<T>::Bias));
   const UnsignedOf<T> first = biased >> 1 << Format<T>::MantissaBits;
   return x * bitCast<T>(first) * bitCast<T>((biased << Format<T>::MantissaBits) - first);
+}
+
+/// As scale, but quicker, for an exponent in the normal range.
+template <class T>
+inline T scaleInRange(T x, T exponent) {
+  return __tuff_has_exponent_instructions() ? instruction::scale(x, exponent) : x * powerOfTwo(exponent);
 }
 
 /// mantissa * 2^exponent.
