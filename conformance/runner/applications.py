@@ -47,10 +47,12 @@ class Application(Suite):
         return "crash" if status < 0 else "pass" if status == 0 and witness.exists() else "fail"
 
 
-CLBLAST_ROUTINES = """xaxpy xswap xscal xcopy xdot xdotu xdotc xnrm2 xasum xamax xgemv xgbmv xhemv xhbmv xhpmv xsymv xsbmv
+CLBLAST_ROUTINES = """
+xaxpy xswap xscal xcopy xdot xdotu xdotc xnrm2 xasum xamax xgemv xgbmv xhemv xhbmv xhpmv xsymv xsbmv
 xspmv xtrmv xtbmv xtpmv xtrsv xger xgeru xgerc xher xhpr xher2 xhpr2 xsyr xspr xsyr2 xspr2 xgemm xsymm xhemm xsyrk
 xherk xsyr2k xher2k xtrmm xtrsm xhad xomatcopy xim2col xcol2im xconvgemm xaxpybatched xgemmbatched
-xgemmstridedbatched"""
+xgemmstridedbatched
+"""
 
 APPLICATIONS: list[Suite] = [
     Application("clblast", "clblast", CLBLAST_ROUTINES),
