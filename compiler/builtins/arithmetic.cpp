@@ -163,11 +163,7 @@ Value* hasSignBit(BuiltinCall& call) { return truth(call, call.CreateIsNeg(bitsO
 
 template <llvm::Instruction::BinaryOps Operation>
 Value* reduceBooleans(BuiltinCall& call) {
-  Value* booleans = call.CreateIsNotNull(call.argument(0));
-  Value* result = call.CreateExtractElement(booleans, uint64_t{0});
-  for (unsigned index = 1; index < componentCount(booleans->getType()); ++index)
-    result = call.CreateBinOp(Operation, result, call.CreateExtractElement(booleans, index));
-  return result;
+  return call.foldComponents(Operation, call.CreateIsNotNull(call.argument(0)));
 }
 
 Value* select(BuiltinCall& call) {

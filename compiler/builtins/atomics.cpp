@@ -94,19 +94,23 @@ Value* fence(BuiltinCall& call) {
   return call.CreateFence(order, syncScope(call, isWorkGroup));
 }
 
-Value* waitForWorkGroup(BuiltinCall& call) { return call.callPrimitive("__tuff_barrier", call.getVoidTy(), {}); }
+Value* wait(BuiltinCall& call) {
+  return call.callPrimitive(call.isForSubGroup() ? "__tuff_sub_group_barrier" : "__tuff_barrier", call.getVoidTy(), {},
+                            PrimitiveKind::Barrier);
+}
 
+/// A barrier orders memory among those who wait. For a wider scope, which has a lower number, it needs fences.
 Value* barrier(BuiltinCall& call) {
-  if (call.constant(0) != static_cast<unsigned>(spv::Scope::Workgroup)) call.reject();
-  if (isWithinWorkGroup(call, 1)) return waitForWorkGroup(call);
-  call.CreateFence(AtomicOrdering::Release);
-  waitForWorkGroup(call);
-  return call.CreateFence(AtomicOrdering::Acquire);
+  if (call.constant(1) >= call.constant(0)) return wait(call);
+  const llvm::SyncScope::ID scope = syncScope(call, isWithinWorkGroup(call, 1));
+  call.CreateFence(AtomicOrdering::Release, scope);
+  wait(call);
+  return call.CreateFence(AtomicOrdering::Acquire, scope);
 }
 
 constexpr Lowering lowerings[] = {
     {"ControlBarrier", barrier},
-    {"GroupWaitEvents", waitForWorkGroup},
+    {"GroupWaitEvents", wait},
     {"MemoryBarrier", fence},
     {"AtomicLoad", load},
     {"AtomicStore", [](BuiltinCall& call) { return store(call, call.argument(3)); }},

@@ -2,6 +2,8 @@
 
 #include <llvm/IR/Module.h>
 
+#include <spirv/unified1/spirv.hpp11>
+
 #include "support/error.hpp"
 
 namespace tuff::builtins {
@@ -47,6 +49,17 @@ std::optional<uint64_t> BuiltinCall::constant(unsigned index) const {
   return {};
 }
 
+Value* BuiltinCall::component(Value* value, unsigned index) {
+  return value->getType()->isVectorTy() ? CreateExtractElement(value, index) : value;
+}
+
+Value* BuiltinCall::foldComponents(llvm::Instruction::BinaryOps operation, Value* value) {
+  Value* result = component(value, 0);
+  for (unsigned index = 1; index < componentCount(value->getType()); ++index)
+    result = CreateBinOp(operation, result, component(value, index));
+  return result;
+}
+
 Value* BuiltinCall::callLibrary(llvm::StringRef function, Type* result, llvm::ArrayRef<Value*> arguments) {
   const llvm::FunctionType* signature = signatureOf(result, arguments);
   if (llvm::Function* whole = library_.declare(function, *signature)) return callDeclared(*whole, arguments);
@@ -56,15 +69,14 @@ Value* BuiltinCall::callLibrary(llvm::StringRef function, Type* result, llvm::Ar
   Value* vector = llvm::PoisonValue::get(result);
   for (unsigned index = 0; index < componentCount(result); ++index) {
     llvm::SmallVector<Value*> components;
-    for (Value* argument : arguments) components.push_back(componentOf(argument, index));
+    for (Value* argument : arguments) components.push_back(componentArgument(argument, index));
     vector = CreateInsertElement(vector, callDeclared(*scalar, components), index);
   }
   return vector;
 }
 
-Value* BuiltinCall::componentOf(Value* argument, unsigned index) {
-  if (argument->getType()->isVectorTy()) return CreateExtractElement(argument, index);
-  if (!argument->getType()->isPointerTy()) return argument;
+Value* BuiltinCall::componentArgument(Value* argument, unsigned index) {
+  if (!argument->getType()->isPointerTy()) return component(argument, index);
   // A pointer is the last parameter, and receives a second result: either an int or one like the first.
   Type* element = name_.parameters.ends_with("i") ? getInt32Ty() : type()->getScalarType();
   return CreateConstInBoundsGEP1_64(element, argument, index);
@@ -79,19 +91,27 @@ Value* BuiltinCall::callDeclared(llvm::Function& function, llvm::ArrayRef<Value*
   return call;
 }
 
-llvm::CallInst* BuiltinCall::callPrimitive(llvm::StringRef primitive, Type* result, llvm::ArrayRef<Value*> arguments) {
+Value* BuiltinCall::callPrimitive(llvm::StringRef primitive, Type* result, llvm::ArrayRef<Value*> arguments,
+                                  PrimitiveKind kind) {
   auto* function =
       llvm::cast<llvm::Function>(module().getOrInsertFunction(primitive, signatureOf(result, arguments)).getCallee());
   function->setCallingConv(llvm::CallingConv::SPIR_FUNC);
   function->setDoesNotThrow();
   function->setWillReturn();
-  if (result->isVoidTy()) {
-    function->setConvergent();
-  } else {
+  if (kind == PrimitiveKind::Query) {
     function->setDoesNotAccessMemory();
     function->setSpeculatable();
+  } else {
+    function->setConvergent();
+    if (kind == PrimitiveKind::Exchange) function->setOnlyAccessesInaccessibleMemory();
   }
-  return llvm::cast<llvm::CallInst>(callDeclared(*function, arguments));
+  return callDeclared(*function, arguments);
+}
+
+bool BuiltinCall::isForSubGroup() const {
+  const auto scope = static_cast<spv::Scope>(constant(0).value_or(0));
+  if (scope != spv::Scope::Subgroup && scope != spv::Scope::Workgroup) reject();
+  return scope == spv::Scope::Subgroup;
 }
 
 void BuiltinCall::reject() const {

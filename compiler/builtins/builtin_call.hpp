@@ -21,6 +21,12 @@ struct BuiltinName {
   static std::optional<BuiltinName> parse(llvm::StringRef symbol);
 };
 
+enum class PrimitiveKind {
+  Query,     ///< A pure function.
+  Exchange,  ///< Passes values between work-items, but not through the program's memory.
+  Barrier,
+};
+
 /// One use of a builtin, and a builder that inserts before it.
 class BuiltinCall : public llvm::IRBuilder<> {
  public:
@@ -36,20 +42,27 @@ class BuiltinCall : public llvm::IRBuilder<> {
   [[nodiscard]] llvm::SmallVector<llvm::Value*> arguments() const;
   /// The value of an argument, if it is a constant.
   [[nodiscard]] std::optional<uint64_t> constant(unsigned index) const;
+  /// Whether the execution scope, which is the first argument, is the sub-group rather than the work-group.
+  [[nodiscard]] bool isForSubGroup() const;
+
+  /// A component of a vector, or a scalar itself.
+  llvm::Value* component(llvm::Value* value, unsigned index);
+  llvm::Value* foldComponents(llvm::Instruction::BinaryOps operation, llvm::Value* value);
 
   /// Calls ocl::`function`. Where no overload takes the vectors whole, the scalar one is called for each component.
   llvm::Value* callLibrary(llvm::StringRef function, llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments);
   /// Calls the library's function of the builtin's own name, with its own arguments.
   llvm::Value* forwardToLibrary() { return callLibrary(name_.operation, type(), arguments()); }
   /// Calls a function of builtins/include/primitives.h.
-  llvm::CallInst* callPrimitive(llvm::StringRef primitive, llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments);
+  llvm::Value* callPrimitive(llvm::StringRef primitive, llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments,
+                             PrimitiveKind kind = PrimitiveKind::Query);
 
   /// Throws the Error for a builtin that is known, but not in this form.
   [[noreturn]] void reject() const;
 
  private:
   llvm::Value* callDeclared(llvm::Function& function, llvm::ArrayRef<llvm::Value*> arguments);
-  llvm::Value* componentOf(llvm::Value* argument, unsigned index);
+  llvm::Value* componentArgument(llvm::Value* argument, unsigned index);
 
   llvm::Instruction& instruction_;
   BuiltinName name_;
@@ -64,10 +77,11 @@ struct Lowering {
 
 std::span<const Lowering> arithmeticLowerings();
 std::span<const Lowering> atomicLowerings();
+std::span<const Lowering> collectiveLowerings();
 std::span<const Lowering> conversionLowerings();
 std::span<const Lowering> imageLowerings();
 std::span<const Lowering> memoryLowerings();
-std::span<const Lowering> workGroupLowerings();
+std::span<const Lowering> workItemLowerings();
 
 /// The number of components of a vector, or 1.
 unsigned componentCount(const llvm::Type* type);

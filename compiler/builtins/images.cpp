@@ -33,12 +33,8 @@ ImageShape shapeOf(const BuiltinCall& call) {
   }
 }
 
-Value* component(BuiltinCall& call, Value* value, unsigned index) {
-  return value->getType()->isVectorTy() ? call.CreateExtractElement(value, index) : value;
-}
-
 Value* leadingComponents(BuiltinCall& call, Value* value, unsigned count) {
-  return count == 1 ? component(call, value, 0)
+  return count == 1 ? call.component(value, 0)
                     : call.CreateShuffleVector(value, llvm::createSequentialMask(0, count, 0));
 }
 
@@ -63,7 +59,7 @@ Position positionOf(BuiltinCall& call, Value* image) {
   if (componentCount(given->getType()) < shape.dimensions + shape.isArray) call.reject();
   return {leadingComponents(call, given, shape.dimensions),
           shape.isArray
-              ? call.callLibrary("layerOf", call.getInt32Ty(), {image, component(call, given, shape.dimensions)})
+              ? call.callLibrary("layerOf", call.getInt32Ty(), {image, call.component(given, shape.dimensions)})
               : call.getInt32(0)};
 }
 

@@ -20,8 +20,8 @@ constexpr Lowering libraryCall{"", [](BuiltinCall& call) { return call.forwardTo
 
 const Lowering* findLowering(std::string_view operation) {
   using namespace builtins;
-  for (const auto family : {workGroupLowerings(), arithmeticLowerings(), memoryLowerings(), conversionLowerings(),
-                            atomicLowerings(), imageLowerings()}) {
+  for (const auto family : {workItemLowerings(), arithmeticLowerings(), memoryLowerings(), conversionLowerings(),
+                            atomicLowerings(), collectiveLowerings(), imageLowerings()}) {
     const auto found = std::ranges::find(family, operation, &Lowering::operation);
     if (found != family.end()) return &*found;
   }

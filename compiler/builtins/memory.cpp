@@ -54,6 +54,7 @@ unsigned copiedElementSize(const BuiltinCall& call) {
 
 /// The work-group copies at once, so an event stands for nothing, and waiting for it is a barrier.
 Value* copyAsynchronously(BuiltinCall& call) {
+  if (call.isForSubGroup()) call.reject();
   const unsigned size = copiedElementSize(call);
   Type* element = call.getIntNTy(8 * std::min(size, size > 64 ? 8U : 4U));
   if (size > 4) element = llvm::FixedVectorType::get(element, 8 * size / element->getIntegerBitWidth());
