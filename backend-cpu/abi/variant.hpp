@@ -20,14 +20,15 @@ struct Gang {
   uint32_t rows = 1;
   uint32_t laneDimension = 0;  ///< The dimension along which a row runs.
   uint32_t rowDimension = 1;
-  bool isWholeGroup = false;  ///< The gang is the work-group, so a barrier has nothing to wait for.
+  bool isWholeGroup = false;    ///< The gang is the work-group, so a barrier has nothing to wait for.
+  bool hasSerialLoops = false;  ///< Loops that lanes would leave at different times run for one lane after another.
 
   [[nodiscard]] uint32_t width() const { return lanes * vectors; }
   [[nodiscard]] uint32_t parts() const { return vectors * rows; }
   [[nodiscard]] uint32_t size() const { return lanes * parts(); }
   [[nodiscard]] uint32_t outerDimension() const { return 3 - laneDimension - rowDimension; }
   /// The gang that takes over where this one does not fit.
-  [[nodiscard]] Gang singleVector() const { return {lanes, 1, 1, laneDimension, rowDimension, false}; }
+  [[nodiscard]] Gang singleVector() const { return {lanes, 1, 1, laneDimension, rowDimension, false, hasSerialLoops}; }
   bool operator==(const Gang&) const = default;
 };
 

@@ -7,7 +7,7 @@
 
 #include "backend-cpu/codegen/analysis/cost_model.hpp"
 #include "backend-cpu/codegen/groups/split_barriers.hpp"
-#include "backend-cpu/codegen/prepare/atomic_loops.hpp"
+#include "backend-cpu/codegen/prepare/serial_loops.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
 
 using namespace llvm;
@@ -31,6 +31,7 @@ constexpr double loopAllowance = 8;
 struct Candidate {
   Gang gang;
   double cycles = 0;
+  bool isUncertain = false;
   KernelProfile profile;
 
   [[nodiscard]] auto kind() const {
@@ -86,10 +87,24 @@ class Chooser {
              std::tuple(right.cycles, right.gang.laneDimension, right.gang.lanes, right.gang.rows);
     });
     std::vector<Candidate> ranked;
-    for (const Candidate& candidate : candidates_)
-      if (ranked.size() < maxRanks && candidate.cycles <= maxSlowdown * candidates_.front().cycles &&
-          none_of(ranked, [&](const Candidate& better) { return better.kind() == candidate.kind(); }))
+    for (const Candidate& candidate : candidates_) {
+      // How often a divergent loop is entered at all is anyone's guess, and decides whether lanes pay.
+      const bool isOnlyHope = candidate.isUncertain && none_of(ranked, [&](const Candidate& better) {
+                                return (better.gang.lanes == 1) == (candidate.gang.lanes == 1);
+                              });
+      const bool isPlausible = ranked.size() < maxRanks && candidate.cycles <= maxSlowdown * candidates_.front().cycles;
+      if (isOnlyHope ||
+          (isPlausible && none_of(ranked, [&](const Candidate& better) { return better.kind() == candidate.kind(); })))
         ranked.push_back(candidate);
+    }
+    const auto hasLanes = [](const Candidate& candidate) { return candidate.gang.lanes > 1; };
+    if (const auto vectorized = find_if(ranked, hasLanes);
+        vectorized != ranked.end() && !hasLanes(ranked.front()) && vectorized->isUncertain) {
+      Candidate hybrid = *vectorized;
+      hybrid.gang = hybrid.gang.singleVector();
+      hybrid.gang.hasSerialLoops = true;
+      ranked.insert(ranked.begin() + 1, hybrid);
+    }
     return ranked;
   }
 
@@ -160,6 +175,7 @@ class Chooser {
     candidates_.push_back(
         {gang,
          cycles * bias,
+         model.hasDivergentLoops,
          {.cyclesPerItem = cycles, .hasLoops = model.hasLoops, .reusesColumns = model.reusesColumns}});
   }
 

@@ -9,17 +9,19 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "backend-cpu/codegen/choose_gang.hpp"
+#include "backend-cpu/codegen/groups/defer_atomics.hpp"
 #include "backend-cpu/codegen/groups/entry.hpp"
 #include "backend-cpu/codegen/groups/relax_atomics.hpp"
 #include "backend-cpu/codegen/lower_elementwise.hpp"
 #include "backend-cpu/codegen/prepare/alias_scopes.hpp"
-#include "backend-cpu/codegen/prepare/atomic_loops.hpp"
 #include "backend-cpu/codegen/prepare/expand_block_moves.hpp"
+#include "backend-cpu/codegen/prepare/serial_loops.hpp"
 #include "backend-cpu/codegen/prepare/specialize.hpp"
 #include "backend-cpu/codegen/prepare/split_vectors.hpp"
 #include "backend-cpu/codegen/prepare/unroll.hpp"
 #include "backend-cpu/codegen/prepare/widen_indices.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
+#include "backend-cpu/codegen/promote_half.hpp"
 #include "backend-cpu/codegen/widen/access_groups.hpp"
 #include "backend-cpu/codegen/widen/linearize.hpp"
 #include "backend-cpu/codegen/widen/prologue.hpp"
@@ -75,8 +77,10 @@ class Pipeline {
     chooseForm();
     code_.profile.integerFields = std::move(integerFields);
     fitToGang();
-    finish(*buildEntry());
+    Function& entry = *buildEntry();
+    finish(entry);
     lowerElementwise(module_);
+    promoteHalf(entry);
     return code_;
   }
 
@@ -177,6 +181,10 @@ class Pipeline {
   Function* buildEntry() {
     const Gang& gang = code_.gang;
     code_.scratch.localVariableBytes = placeLocalVariables(*kernel_);
+    SmallVector<Tally> tallies;
+    if (request_.effort == Effort::Full && !gang.hasSerialLoops)
+      tallies = deferAtomics(*kernel_, request_.assumptions.distinctArguments, code_.scratch.localVariableBytes);
+    if (gang.hasSerialLoops) outlineDivergentLoops(*kernel_, gang);
     if (gang.size() > 1) outlineRetryLoops(*kernel_);
     code_.scratch.slotsSpanGroup = !gang.isWholeGroup && !callsOf(*kernel_, Primitive::Barrier).empty();
     Slots slots(gang, localSize_, code_.scratch.slotsSpanGroup);
@@ -194,6 +202,7 @@ class Pipeline {
     SmallVector<WidenedRegion> widened;
     for (const Region& region : split.regions) widened.push_back(widenRegion(*region.function));
     Function* entry = createEntry(module_, {prepared_.info, split, widened, gang, localSize_, code_.scratch});
+    applyTallies(*entry, tallies, prepared_.info);
     toolchain_.forget();
     for (const Region& region : split.regions) region.function->eraseFromParent();
     return entry;

@@ -6,6 +6,7 @@
 #include <list>
 #include <mutex>
 #include <numeric>
+#include <utility>
 
 #include "backend-cpu/variants/partition.hpp"
 #include "backend-cpu/variants/tuner.hpp"
@@ -31,6 +32,9 @@ constexpr double nanosecondsPerCycle = 0.3;
 constexpr double trivialCycles = 3000;
 
 std::atomic<unsigned> backgroundCompiles = 0;
+
+/// Forced ranks from this one on start again, knowing no argument and with the other choice of streaming.
+constexpr uint32_t plainRanks = 5;
 
 struct Forced {
   Effort effort;
@@ -201,7 +205,7 @@ class Tiers : public std::enable_shared_from_this<Tiers> {
   const Variant& force(const Forced& forced, VariantRequest request, const Launch& launch, const Assumptions& facts) {
     request.effort = Effort::Quick;
     request.assumptions = {.hasSmallIds = facts.hasSmallIds};
-    request.itemCount = 1;
+    const uint64_t itemCount = std::exchange(request.itemCount, 1);
     if (forced.effort != Effort::Full || store_.count() >= maxVariants) {
       request.effort = std::min(forced.effort, Effort::Quick);
       request.typicalGroup = {leastSpecializedItems, 1, 1};
@@ -209,13 +213,14 @@ class Tiers : public std::enable_shared_from_this<Tiers> {
     }
     const std::vector<ArgumentField>& fields = store_.compile(request).code.profile.integerFields;
     request.assumptions = facts;
-    // Odd ranks also stand for the variants that know no argument and that stream.
-    if (forced.rank % 2 == 0)
+    const bool isContrary = forced.rank >= plainRanks;
+    if (!isContrary)
       for (const ArgumentField& field : fields)
         request.assumptions.knownFields.push_back(readField(field, launch.arguments));
-    request.invertsStreaming = forced.rank % 2 == 1;
+    request.invertsStreaming = isContrary;
     request.effort = Effort::Full;
-    request.rank = forced.rank;
+    request.itemCount = itemCount;
+    request.rank = forced.rank % plainRanks;
     return store_.compile(request);
   }
 

@@ -1,8 +1,8 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "backend-cpu/codegen/prepare/alias_scopes.hpp"
-#include "backend-cpu/codegen/prepare/atomic_loops.hpp"
 #include "backend-cpu/codegen/prepare/expand_block_moves.hpp"
+#include "backend-cpu/codegen/prepare/serial_loops.hpp"
 #include "backend-cpu/codegen/prepare/specialize.hpp"
 #include "backend-cpu/codegen/prepare/split_vectors.hpp"
 #include "backend-cpu/codegen/prepare/unroll.hpp"

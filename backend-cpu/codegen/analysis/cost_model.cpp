@@ -23,6 +23,9 @@ constexpr double mispredictionCycles = 16;
 constexpr double newRowCycles = 6;
 /// About this many instructions of successive gangs overlap in the processor.
 constexpr double overlappingInstructions = 150;
+constexpr double transposeCycles = 2.5;
+constexpr double spillCycles = 2;
+constexpr double spillSlowdown = 1.2;
 constexpr double gangOverheadCycles = 3;
 constexpr double barrierCyclesPerGang = 6;
 constexpr double barrierCyclesPerPart = 2;
@@ -93,7 +96,11 @@ class CostSurvey {
                                                                                     : 1;
     const InstructionCost cost = costOf(instruction, shapes_, vectorBytes_, neighbours);
     const auto [byVector, byRow] = repeats(instruction);
-    own.throughput.add(share * cost.throughput, byVector, byRow);
+    const bool continuesInNextRow =
+        isa<LoadInst, StoreInst>(instruction) && cost.throughput > transposeCycles &&
+        shapes_.likely(getLoadStorePointerOperand(&instruction))[Rows] == elementSize(instruction) * neighbours;
+    own.throughput.add(share * cost.throughput, byVector, byRow && !continuesInNextRow);
+    if (continuesInNextRow) own.throughput.add(share * transposeCycles, byVector, true);
     const bool goesLaneByLane =
         cost.throughput > 5 && instruction.mayReadOrWriteMemory() && (neighbours > 1 || instruction.isAtomic());
     model_.instructions_.add(goesLaneByLane ? 8 : 1, byVector, byRow);
@@ -208,8 +215,8 @@ CostModel::CostModel(Function& kernel, const Gang& family, uint32_t vectorBytes,
 double CostModel::cyclesPerItem(const Gang& gang) const {
   double cycles = gangOverheadCycles;
   for (const Level& level : levels_) {
-    const double spilledShare = std::max(0.0, 1 - registerCount_ / std::max(1.0, level.registers.of(gang)));
-    const double throughput = level.throughput.of(gang) * (1 + spilledShare);
+    const double spilled = std::max(0.0, level.registers.of(gang) - registerCount_);
+    const double throughput = level.throughput.of(gang) * (spilled > 0 ? spillSlowdown : 1) + spilled * spillCycles;
     // The processor starts on the next work-item's short loop while this one's chain is still running.
     const double latency = level.latency * (gang.size() == 1 && level.isDivergent ? 0.6 : 1);
     double turn = std::max(throughput, latency) + 0.15 * std::min(throughput, latency);

@@ -16,8 +16,6 @@ namespace {
 
 using Triple = std::array<Value*, 3>;
 
-enum Parameter : uint8_t { GeometryParameter, ArgumentsParameter, ScratchParameter, FirstParameter, EndParameter };
-
 /// The state holds 0 as long as no work-item has asked for another region.
 constexpr uint32_t noRegion = 0;
 
@@ -55,7 +53,7 @@ class EntryBuilder {
     return buffer;
   }
 
-  Value* read(Type* type, Parameter block, uint64_t offset) {
+  Value* read(Type* type, EntryParameter block, uint64_t offset) {
     return builder_.CreateAlignedLoad(type, builder_.CreatePtrAdd(entry_->getArg(block), constant(offset)), Align(1));
   }
 

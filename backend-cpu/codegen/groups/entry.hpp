@@ -5,6 +5,8 @@
 
 namespace tuff::cpu {
 
+enum EntryParameter : uint8_t { GeometryParameter, ArgumentsParameter, ScratchParameter, FirstParameter, EndParameter };
+
 /// The widened functions of one region. One may be missing if the other serves for all work-items.
 struct WidenedRegion {
   llvm::Function* typical = nullptr;  ///< For a full gang; it may turn back.

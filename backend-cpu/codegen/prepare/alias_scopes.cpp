@@ -9,6 +9,8 @@
 
 #include <map>
 
+#include "backend-cpu/codegen/primitives.hpp"
+#include "backend-cpu/codegen/widen/per_lane.hpp"
 #include "compiler/passes/prepared_kernel.hpp"
 
 using namespace llvm;
@@ -23,6 +25,16 @@ constexpr size_t maxAreas = 48;
 unsigned spaceOf(const Value* pointer) {
   const unsigned space = pointer->getType()->getPointerAddressSpace();
   return space == address_space::Constant ? address_space::Global : space;
+}
+
+/// Whether the host, or another launch, may learn from this instruction that earlier writes are visible. So may one
+/// whose memory is unknown.
+bool signalsOthers(const Instruction& instruction) {
+  if (const auto* fence = dyn_cast<FenceInst>(&instruction)) return fence->getSyncScopeID() == SyncScope::System;
+  if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction))
+    return !update->use_empty() && isReleaseOrStronger(update->getOrdering());
+  if (isa<CallInst>(instruction)) return instruction.mayReadOrWriteMemory() && !primitiveOf(&instruction);
+  return instruction.isAtomic();
 }
 
 /// Divides memory into areas that do not overlap: the objects known to be distinct, and the rest of each address space.
@@ -107,7 +119,7 @@ SmallVector<Instruction*> findWriteOnlyStores(Function& kernel, uint64_t distinc
   Areas::Set read = 0;
   SmallVector<Instruction*> stores;
   for (Instruction& access : instructions(kernel)) {
-    if (isa<FenceInst>(access) || (access.isAtomic() && !isa<AtomicRMWInst>(access))) return {};
+    if (signalsOthers(access)) return {};
     const std::optional<MemoryLocation> place = MemoryLocation::getOrNone(&access);
     if (place && access.mayReadFromMemory())
       read |= areas.reachedBy(place->Ptr);
@@ -117,6 +129,31 @@ SmallVector<Instruction*> findWriteOnlyStores(Function& kernel, uint64_t distinc
   erase_if(stores,
            [&](const Instruction* store) { return (areas.reachedBy(getLoadStorePointerOperand(store)) & read) != 0; });
   return stores;
+}
+
+SmallVector<AtomicRMWInst*> findUnobservedUpdates(Function& kernel, uint64_t distinctArguments) {
+  const Areas areas(kernel, distinctArguments);
+  Areas::Set observed = 0;
+  SmallVector<AtomicRMWInst*> updates;
+  for (Instruction& access : instructions(kernel)) {
+    auto* update = dyn_cast<AtomicRMWInst>(&access);
+    const std::optional<MemoryLocation> place = MemoryLocation::getOrNone(&access);
+    if (update != nullptr && update->use_empty() && spaceOf(place->Ptr) == address_space::Global &&
+        identityOf(update->getOperation(), update->getType()) != nullptr)
+      updates.push_back(update);
+    else if (place)
+      observed |= areas.reachedBy(place->Ptr);
+    if (signalsOthers(access)) return {};
+  }
+  DenseMap<Areas::Set, std::pair<AtomicRMWInst::BinOp, Type*>> kinds;
+  for (const AtomicRMWInst* update : updates) {
+    const Areas::Set reached = areas.reachedBy(update->getPointerOperand());
+    const std::pair kind(update->getOperation(), update->getType());
+    if (!has_single_bit(reached) || kinds.try_emplace(reached, kind).first->second != kind) observed |= reached;
+  }
+  erase_if(updates,
+           [&](const AtomicRMWInst* update) { return (areas.reachedBy(update->getPointerOperand()) & observed) != 0; });
+  return updates;
 }
 
 }  // namespace tuff::cpu

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <llvm/IR/Function.h>
+#include <llvm/IR/Instructions.h>
 
 namespace tuff::cpu {
 
@@ -11,5 +11,8 @@ void markAliasScopes(llvm::Function& kernel, uint64_t distinctArguments);
 
 /// The stores into buffers that the kernel never reads, under any name.
 llvm::SmallVector<llvm::Instruction*> findWriteOnlyStores(llvm::Function& kernel, uint64_t distinctArguments);
+
+/// The atomic updates of buffers that see no other access, and only one kind of update, whose order does not matter.
+llvm::SmallVector<llvm::AtomicRMWInst*> findUnobservedUpdates(llvm::Function& kernel, uint64_t distinctArguments);
 
 }  // namespace tuff::cpu

@@ -78,7 +78,7 @@ void widenIndices(Function& function, const Gang& gang) {
   for (Instruction& instruction : instructions(function)) {
     if (!isa<SExtInst, ZExtInst>(instruction) || !instruction.getType()->isIntegerTy(64)) continue;
     const Shape shape = divergence.shapes().likely(instruction.getOperand(0));
-    if (shape[Lanes] && !shape.isUniform()) extensions.push_back(&instruction);
+    if ((shape[Lanes] && !shape.isUniform()) || shape[Rows].value_or(0) != 0) extensions.push_back(&instruction);
   }
   IndexWidener widener(function, divergence.shapes());
   SmallVector<WeakTrackingVH> targets;

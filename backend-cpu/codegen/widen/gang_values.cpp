@@ -209,6 +209,11 @@ Value* GangValues::anyActive(const Shape& shape, Part part) {
   return active->getType()->isVectorTy() ? builder.CreateOrReduce(active) : active;
 }
 
+Value* GangValues::allActive(ArrayRef<Value*> masks) {
+  if (masks[0] == nullptr) return builder.getTrue();
+  return builder.CreateAndReduce(builder.CreateAnd(masks));
+}
+
 BasicBlock* GangValues::createBlock(const Twine& name) {
   BasicBlock* current = builder.GetInsertBlock();
   return BasicBlock::Create(builder.getContext(), name, current->getParent(), current->getNextNode());

@@ -62,7 +62,8 @@ class GangValues {
   llvm::Value* activeLanes(const Shape& shape, Part part);
   /// Whether any of those lanes is active, or null if one is known to be.
   llvm::Value* anyActive(const Shape& shape, Part part);
-  [[nodiscard]] llvm::Value* mask() const { return mask_; }
+  /// Whether all lanes are set in all of these results of activeLanes.
+  llvm::Value* allActive(llvm::ArrayRef<llvm::Value*> masks);
 
   /// Emits both sides of a branch that usually goes the first way, and merges their results.
   Values choose(llvm::Value* condition, llvm::function_ref<Values()> usual, llvm::function_ref<Values()> otherwise);

@@ -11,6 +11,7 @@ namespace tuff::cpu {
 namespace {
 
 constexpr unsigned cacheLineSize = 64;
+constexpr unsigned maxRecordLength = 16;
 
 /// An inactive lane that cannot be masked is sent here, so that no branch is needed.
 Value* orDecoy(IRBuilder<>& builder, Value* isActive, Value* address, Type* accessed, Align alignment) {
@@ -84,8 +85,7 @@ class RecordAccess {
           active == nullptr || active->getType()->isVectorTy() ? active : builder_.CreateVectorSplat(lanes_, active));
       if (isStore_) stored_.push_back(storedFields(part));
     }
-    const Values loaded = values_.choose(
-        canUseStride(), [&] { return strided(); }, [&] { return forEachPart(&RecordAccess::scattered); });
+    const Values loaded = values_.choose(canUseStride(), [&] { return strided(); }, [&] { return unstrided(); });
     if (isStore_) return;
     for (const auto [index, part] : enumerate(parts_))
       for (const AccessGroup::Member& member : group_.members) {
@@ -117,7 +117,7 @@ class RecordAccess {
     if (isStore_ && gap() != 0) return builder_.getFalse();
     if (masks_[0] == nullptr) return condition;
     needsAllLanes_ = true;
-    return builder_.CreateAnd(builder_.CreateAndReduce(builder_.CreateAnd(masks_)), condition);
+    return builder_.CreateAnd(values_.allActive(masks_), condition);
   }
 
   Values forEachPart(Values (RecordAccess::*access)(unsigned)) {
@@ -226,15 +226,44 @@ class RecordAccess {
     return {};
   }
 
+  /// Lanes that are far apart may still be continued by the next row, as in a transposition.
+  Values unstrided() {
+    const auto eachAlone = [&] { return forEachPart(&RecordAccess::scattered); };
+    const Shape address = values_.shapes.exact(address_);
+    const unsigned rows = std::min(values_.gang.rows, maxRecordLength / group_.length());
+    if (stride_ == size_ || address[Rows] != size_ * group_.length() || rows < 2 || values_.gang.rows % rows != 0)
+      return eachAlone();
+
+    return values_.choose(values_.allActive(masks_), [&] { return acrossRows(rows); }, eachAlone);
+  }
+
+  Values acrossRows(unsigned rows) {
+    const unsigned length = group_.length();
+    const unsigned perRow = parts_.size() / values_.gang.rows;
+    Values loaded(isStore_ ? 0 : parts_.size() * length);
+    for (const auto [index, part] : enumerate(parts_)) {
+      if (part.row % rows != 0) continue;
+      Values fields;
+      for (unsigned row = 0; isStore_ && row < rows; ++row) append_range(fields, stored_[index + row * perRow]);
+      fields = laneByLane(part, rows * length, nullptr, fields);
+      for (unsigned field = 0; field < fields.size(); ++field)
+        loaded[(index + field / length * perRow) * length + field % length] = fields[field];
+    }
+    return loaded;
+  }
+
   Values scattered(unsigned index) {
-    if (group_.length() > 1) return laneByLane(index);
+    const auto singly = [&] {
+      return laneByLane(parts_[index], group_.length(), masks_[index], isStore_ ? stored_[index] : Values{});
+    };
+    if (group_.length() > 1) return singly();
     const bool isWordPart = !isStore_ && size_ < sizeof(uint32_t) && alignment_ == size_;
     auto* moved = isWordPart ? FixedVectorType::get(builder_.getInt32Ty(), lanes_) : type_;
     const bool isNative =
         isStore_
             ? target_.isLegalMaskedScatter(moved, alignment_) && !target_.forceScalarizeMaskedScatter(moved, alignment_)
             : target_.isLegalMaskedGather(moved, alignment_) && !target_.forceScalarizeMaskedGather(moved, alignment_);
-    if (!isNative) return laneByLane(index);
+    if (!isNative) return singly();
     Value* addresses = values_.vector(address_, parts_[index]);
     if (isWordPart) return {gatherFromWords(addresses, masks_[index])};
     if (!isStore_) return {gather(type_, addresses, masks_[index])};
@@ -256,18 +285,17 @@ class RecordAccess {
     return builder_.CreateBitCast(builder_.CreateTrunc(elements, VectorType::getInteger(type_)), type_);
   }
 
-  Values laneByLane(unsigned index) {
-    auto* recordType = FixedVectorType::get(type_->getElementType(), group_.length());
+  Values laneByLane(Part part, unsigned length, Value* mask, const Values& stored) {
+    auto* recordType = FixedVectorType::get(type_->getElementType(), length);
     Value* addresses = nullptr;
-    if (masks_[index] != nullptr)
+    if (mask != nullptr)
       addresses =
-          orDecoy(builder_, masks_[index], offsetBy(values_.vector(address_, parts_[index]), group_.leastOffset),
-                  recordType, alignment_);
+          orDecoy(builder_, mask, offsetBy(values_.vector(address_, part), group_.leastOffset), recordType, alignment_);
     Values records;
-    if (isStore_) records = regroup(builder_, joinFields(builder_, stored_[index]), group_.length());
+    if (isStore_) records = regroup(builder_, joinFields(builder_, stored), length);
     for (unsigned lane = 0; lane < lanes_; ++lane) {
       Value* address = addresses != nullptr ? builder_.CreateExtractElement(addresses, lane)
-                                            : offsetBy(values_.lane(address_, parts_[index], lane), group_.leastOffset);
+                                            : offsetBy(values_.lane(address_, part, lane), group_.leastOffset);
       if (isStore_)
         annotate(builder_.CreateAlignedStore(records[lane], address, alignment_));
       else

@@ -83,22 +83,6 @@ Value* runActiveLanes(GangValues& values, Instruction& instruction, Part part, V
   return collected;
 }
 
-/// The operand that leaves the other one as it is, for the operations whose order does not matter.
-Constant* identityOf(AtomicRMWInst::BinOp operation, Type* type) {
-  switch (operation) {
-    case AtomicRMWInst::Add:
-    case AtomicRMWInst::Sub:
-    case AtomicRMWInst::Or:
-    case AtomicRMWInst::Xor:
-    case AtomicRMWInst::UMax: return Constant::getNullValue(type);
-    case AtomicRMWInst::And:
-    case AtomicRMWInst::UMin: return Constant::getAllOnesValue(type);
-    case AtomicRMWInst::Max:  return ConstantInt::get(type, APInt::getSignedMinValue(type->getScalarSizeInBits()));
-    case AtomicRMWInst::Min:  return ConstantInt::get(type, APInt::getSignedMaxValue(type->getScalarSizeInBits()));
-    default:                  return nullptr;
-  }
-}
-
 /// Lane i gets lane i - `distance`, and the first lanes get `filler`.
 Value* shiftLanes(IRBuilder<>& builder, Value* vector, Value* filler, unsigned distance) {
   const unsigned lanes = cast<FixedVectorType>(vector->getType())->getNumElements();
@@ -150,6 +134,21 @@ void combineParts(GangValues& values, AtomicRMWInst& update, ArrayRef<Part> part
 
 }  // namespace
 
+Constant* identityOf(AtomicRMWInst::BinOp operation, Type* type) {
+  switch (operation) {
+    case AtomicRMWInst::Add:
+    case AtomicRMWInst::Sub:
+    case AtomicRMWInst::Or:
+    case AtomicRMWInst::Xor:
+    case AtomicRMWInst::UMax: return Constant::getNullValue(type);
+    case AtomicRMWInst::And:
+    case AtomicRMWInst::UMin: return Constant::getAllOnesValue(type);
+    case AtomicRMWInst::Max:  return ConstantInt::get(type, APInt::getSignedMinValue(type->getScalarSizeInBits()));
+    case AtomicRMWInst::Min:  return ConstantInt::get(type, APInt::getSignedMaxValue(type->getScalarSizeInBits()));
+    default:                  return nullptr;
+  }
+}
+
 void runPerLane(GangValues& values, Instruction& instruction) {
   const Shape shape = instruction.mayHaveSideEffects() ? everyPart : values.shapes.exact(&instruction);
   Type* type = instruction.use_empty() ? nullptr : instruction.getType();
@@ -164,9 +163,11 @@ void runPerLane(GangValues& values, Instruction& instruction) {
     Value* results = type != nullptr ? Constant::getNullValue(values.vectorType(type)) : nullptr;
     if (active != nullptr && !active->getType()->isVectorTy())
       active = values.builder.CreateVectorSplat(values.gang.lanes, active);
-    values.setVector(&instruction, part,
-                     active == nullptr ? runAllLanes(values, instruction, part, results)
-                                       : runActiveLanes(values, instruction, part, active, results));
+    const auto asList = [](Value* result) { return result != nullptr ? Values{result} : Values{}; };
+    const Values merged = values.choose(
+        values.allActive(active), [&] { return asList(runAllLanes(values, instruction, part, results)); },
+        [&] { return asList(runActiveLanes(values, instruction, part, active, results)); });
+    if (type != nullptr) values.setVector(&instruction, part, merged[0]);
   }
 }
 

@@ -1,4 +1,4 @@
-#include "backend-cpu/codegen/prepare/atomic_loops.hpp"
+#include "backend-cpu/codegen/prepare/serial_loops.hpp"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/MemoryLocation.h>
@@ -8,6 +8,7 @@
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/CodeExtractor.h>
 
+#include "backend-cpu/codegen/analysis/divergence.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
 
 using namespace llvm;
@@ -53,6 +54,20 @@ bool readsShared(const Instruction& instruction) {
          (instruction.isAtomic() || instruction.isVolatile());
 }
 
+void outline(Function& function, const LoopInfo& loops, function_ref<bool(const Loop&)> isWanted) {
+  const auto needsGang = [](const Instruction& instruction) { return primitiveOf(&instruction).has_value(); };
+  for (SmallVector<const Loop*> pending(loops.begin(), loops.end()); !pending.empty();) {
+    const Loop& loop = *pending.pop_back_val();
+    if (!isWanted(loop) || anyInstruction(loop, needsGang)) {
+      append_range(pending, loop.getSubLoops());
+      continue;
+    }
+    CodeExtractor(loop.getBlocks()).extractCodeRegion(CodeExtractorAnalysisCache(function));
+  }
+  for (Instruction& instruction : make_early_inc_range(instructions(function)))
+    if (instruction.isLifetimeStartOrEnd()) instruction.eraseFromParent();
+}
+
 }  // namespace
 
 bool waitsForOthers(Function& function) {
@@ -73,12 +88,12 @@ void outlineRetryLoops(Function& function) {
     return;
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
-  const auto needsGang = [](const Instruction& instruction) { return primitiveOf(&instruction).has_value(); };
-  for (const Loop* loop : loops.getLoopsInPreorder())
-    if (isRetryLoop(*loop) && loop->getUniqueExitBlock() != nullptr && !anyInstruction(*loop, needsGang))
-      CodeExtractor(loop->getBlocks()).extractCodeRegion(CodeExtractorAnalysisCache(function));
-  for (Instruction& instruction : make_early_inc_range(instructions(function)))
-    if (instruction.isLifetimeStartOrEnd()) instruction.eraseFromParent();
+  outline(function, loops, [](const Loop& loop) { return isRetryLoop(loop) && loop.getUniqueExitBlock() != nullptr; });
+}
+
+void outlineDivergentLoops(Function& function, const Gang& gang) {
+  const Divergence divergence(function, Lattice::ofGang(gang));
+  outline(function, divergence.loops(), [&](const Loop& loop) { return divergence.node(loop.getHeader()).hasOwnMask; });
 }
 
 }  // namespace tuff::cpu
