@@ -1,4 +1,4 @@
-// The work-item functions that are primitives.
+// The work-item functions that are primitives, and the clock.
 #include "compiler/builtins/builtin_call.hpp"
 
 namespace tuff::builtins {
@@ -20,6 +20,11 @@ Value* query(BuiltinCall& call, llvm::StringRef primitive) {
 
 Value* read(BuiltinCall& call, llvm::StringRef primitive) { return call.callPrimitive(primitive, call.type(), {}); }
 
+/// The result is 64 bits, or a vector of their lower and upper halves. One counter serves every scope.
+Value* readClock(BuiltinCall& call) {
+  return call.CreateBitCast(call.CreateIntrinsic(llvm::Intrinsic::readcyclecounter, {}, {}), call.type());
+}
+
 constexpr Lowering lowerings[] = {
     {"BuiltInGlobalInvocationId", [](BuiltinCall& call) { return query(call, "__tuff_global_id"); }},
     {"BuiltInGlobalSize", [](BuiltinCall& call) { return query(call, "__tuff_global_size"); }},
@@ -33,6 +38,7 @@ constexpr Lowering lowerings[] = {
     {"BuiltInSubgroupMaxSize", [](BuiltinCall& call) { return read(call, "__tuff_sub_group_size"); }},
     {"BuiltInSubgroupId", [](BuiltinCall& call) { return read(call, "__tuff_sub_group_id"); }},
     {"BuiltInSubgroupLocalInvocationId", [](BuiltinCall& call) { return read(call, "__tuff_sub_group_local_id"); }},
+    {"ReadClockKHR", readClock},
 };
 
 }  // namespace
