@@ -172,7 +172,7 @@ Capabilities describeMachine(const Processor& processor, const cpu_set_t& allowe
   const cl_device_fp_config common = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
   capabilities.singleConfig =
       common | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT | (processor.fusedMultiplyAdd ? CL_FP_FMA : 0);
-  capabilities.doubleConfig = common | CL_FP_FMA;
+  capabilities.doubleConfig = common | CL_FP_FMA | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF;
   capabilities.halfConfig = common;
   return capabilities;
 }
