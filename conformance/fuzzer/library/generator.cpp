@@ -17,14 +17,23 @@ namespace {
 constexpr const char* identities = R"(
   const int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2), width = get_global_size(0);
   const int height = get_global_size(1), total = width * height * get_global_size(2), n = a % 37 + 1;
-  const int id = ((z - get_global_offset(2)) * height + y - get_global_offset(1)) * width + x - get_global_offset(0);
   const uint wrap = -11 - (a >> 20);)";
 
-constexpr const char* groupIdentities = R"(
-  const int lx = get_local_id(0);
-  const uint lid = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + lx;
-  const uint size = get_local_size(0) * get_local_size(1) * get_local_size(2);
-  const uint group = (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);)";
+constexpr const char* idFromOffset = R"(
+  const int id = ((z - get_global_offset(2)) * height + y - get_global_offset(1)) * width + x - get_global_offset(0);)";
+constexpr std::array<const char*, 3> plainIds{"x", "y * width + x", "(z * height + y) * width + x"};
+
+std::string groupIdentities(unsigned dimensions) {
+  std::string lid = "lx", size = "get_local_size(0)", group = "get_group_id(0)", groups = "get_num_groups(0)";
+  for (unsigned axis = 1; axis < dimensions; ++axis) {
+    lid += fmt::format(" + get_local_id({}) * {}", axis, size);
+    size += fmt::format(" * get_local_size({})", axis);
+    group += fmt::format(" + get_group_id({}) * {}", axis, groups);
+    groups += fmt::format(" * get_num_groups({})", axis);
+  }
+  return fmt::format("\n  const int lx = get_local_id(0);\n  const uint lid = {}, size = {};\n  const uint group = {};",
+                     lid, size, group);
+}
 
 constexpr const char* imaginedGroup = R"(
   const int lx = x;
@@ -78,20 +87,13 @@ class Generator {
   RandomKernel generate() {
     RandomKernel kernel{
         .trial = {fmt::format("k{}", seed_), shape(), grammar_.below(100), grammar_.below(UINT32_MAX), seed_}};
-    const Shape& shape = kernel.trial.shape;
-    if (!shape.isUniform() || grammar_.oneIn(3)) kernel.options = "-cl-std=CL3.0";
-    text_ = fmt::format(
-        "#pragma OPENCL FP_CONTRACT OFF\nkernel void {}(global uint* out, global const uint* in, "
-        "global uint* counters, uint a, uint b{}) {{\n"
-        "  constant uint table[8] = {{3, 1, 4, 1, 5, 9, 2, 6}};\n  enum {{ GROUP_SIZE = {} }};",
-        kernel.trial.kernel, hasBarriers_ ? ", local uint* tile" : "", shape.groupSize());
-    text_ += fmt::format("{}{}{}{}\n{}\n", identities, seesGroups_ ? groupIdentities : imaginedGroup,
-                         hasBarriers_ ? sharedArrays : "", variables, bodyStart);
+    if (!kernel.trial.shape.isUniform() || grammar_.oneIn(3)) kernel.options = "-cl-std=CL3.0";
+    head(kernel.trial);
     body();
-    text_ += fmt::format("{}\n  {}\n", bodyEnd, mainResults);
+    text_ += fmt::format("{}\n", bodyEnd);
     for (const std::string& result : otherResults)
-      if (grammar_.oneIn(2)) text_ += fmt::format("  out[3 * total + id] = out[3 * total + id] * 31 + ({});\n", result);
-    kernel.source = text_ + "}\n";
+      if (grammar_.oneIn(2)) text_ += fmt::format("  v3 = v3 * 31 + ({});\n", result);
+    kernel.source = fmt::format("{}  {}\n}}\n", text_, mainResults);
     return kernel;
   }
 
@@ -116,7 +118,7 @@ class Generator {
     const bool isRagged = grammar_.oneIn(5);
     const bool hasOffset = grammar_.oneIn(4);
     for (unsigned axis = 0; axis < shape.dimensions; ++axis) {
-      shape.global[axis] *= 1 + grammar_.below(std::min<size_t>(768 / shape.itemCount(), axis == 0 ? 5 : 2));
+      shape.global[axis] *= 1 + grammar_.below(std::min<size_t>(768 / shape.itemCount(), axis == 0 ? 8 : 3));
       if (isRagged && shape.global[axis] > shape.local[axis]) shape.global[axis] -= grammar_.below(shape.local[axis]);
       if (hasOffset) shape.offset[axis] = grammar_.below(axis == 0 ? 70 : 5);
     }
@@ -124,9 +126,25 @@ class Generator {
     return shape;
   }
 
+  void head(const Trial& trial) {
+    const Shape& shape = trial.shape;
+    text_ = "#pragma OPENCL FP_CONTRACT OFF\n";
+    if (seesGroups_ && shape.isUniform() && grammar_.oneIn(4))
+      text_ += fmt::format("__attribute__((reqd_work_group_size({}, {}, {})))\n", shape.local[0], shape.local[1],
+                           shape.local[2]);
+    text_ += fmt::format(
+        "kernel void {}(global uint* out, global const uint* in, global uint* counters, uint a, uint b{}) {{\n"
+        "  constant uint table[8] = {{3, 1, 4, 1, 5, 9, 2, 6}};\n  enum {{ GROUP_SIZE = {} }};{}",
+        trial.kernel, hasBarriers_ ? ", local uint* tile" : "", shape.groupSize(), identities);
+    text_ +=
+        shape.offset == Sizes{} ? fmt::format("\n  const int id = {};", plainIds[shape.dimensions - 1]) : idFromOffset;
+    text_ += seesGroups_ ? groupIdentities(shape.dimensions) : imaginedGroup;
+    text_ += fmt::format("{}{}\n{}\n", hasBarriers_ ? sharedArrays : "", variables, bodyStart);
+  }
+
   /// Work-items may return separately only once the last barrier is behind them.
   void body() {
-    const unsigned count = 1 + grammar_.below(7);
+    const unsigned count = 1 + grammar_.below(grammar_.oneIn(2) ? 3 : 7);
     for (unsigned made = 0; made < count; ++made) statement({.isUniform = hasBarriers_ || made < count / 2});
     isPastBarriers_ = true;
     for (unsigned left = grammar_.below(4); left > 0; --left) statement({.isUniform = false});
@@ -149,9 +167,13 @@ class Generator {
       for (const char* index : {"$word % size", "0", "lid / 2"})
         effects.push_back(fmt::format("atomic_add({} + {}, $word);", name, index));
     } else if (uses_[array] == Use::ReadOnly) {
-      for (const char* index :
-           {"(lid + $small) % size", "$counter % size", "size - 1 - lid", "$variable % size", "min(lid + 1, size - 1)"})
+      for (const char* index : {"(lid + $small) % size", "$counter % size", "size - 1 - lid", "$variable % size",
+                                "min(lid + 1, size - 1)", "lid", "lid / 2", "lid & ~3", "lid - lx", "lx",
+                                "lx * (size / get_local_size(0)) + lid / get_local_size(0)"})
         reads.push_back(fmt::format("(uint){}[{}]", name, index));
+      effects.push_back(fmt::format(
+          "for (int j = 0; j < get_local_size(0); ++j) $variable += {0}[lid - lx + j] * (uint){0}[j];", name));
+      reads.push_back(fmt::format("((lid ^ 4) < size ? {}[lid ^ 4] : 0u)", name));
       reads.push_back(fmt::format("(lid >= 2 ? {}[lid - 2] : 0u)", name));
     } else {
       const std::array<const char*, 3> indices{"lid", "size - 1 - lid", "(lid + 5) % size"};

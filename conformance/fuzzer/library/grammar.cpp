@@ -24,6 +24,23 @@ std::map<std::string, Grammar::Rule> Grammar::allRules() {
 
     // An int from 0 up to 1200.
     {"position", {{"x", "id", "(int)lid", "lx", "y", "$counter", "n"}}},
+    // Arithmetic on ids that is mostly, but not always, linear from one work-item to the next.
+    {"power", {{"1", "2", "4", "16", "32", "64", "256"}}},
+    {"operand", {{"(uint)$small", "(uint)$power", "($power - 1u)", "(-(uint)$power)", "a", "(uint)n", "wrap", "(uint)width",
+                  "((1u << n % 8) - 1)", "(uint)$counter", "(uint)y", "0x7fffffe9u"}}},
+    {"linear", {{"(uint)x", "(uint)x", "(uint)id", "(uint)lx", "lid", "(uint)y", "($linear + $operand)"},
+                {"($linear + $operand)", "($operand - $linear)", "($linear * $small)", "($linear * $power)", "($linear + $linear)",
+                 "($linear & $operand)", "($linear | $operand)", "($linear ^ $operand)", "($linear >> $stride)", "($linear >> n % 8)",
+                 "(uint)((int)$linear >> $stride)", "($linear / ($operand | 1))", "($linear % ($operand | 1))", "($linear / $power)",
+                 "(uint)((int)$linear / $small)", "(uint)((int)$linear % n)", "(uint)((int)$linear % $power)",
+                 "(uint)((int)$linear / -(n + 1))", "min($linear, $operand)", "max($linear, $operand)",
+                 "(uint)min((int)$linear, (int)$operand)", "(uint)max((int)$linear, (int)$operand)", "(uint)(char)$linear",
+                 "(uint)(ushort)$linear", "(uint)(((long)(int)$linear - n) / $small)", "(uint)(((ulong)$linear + b) % n)",
+                 "($linearCondition ? $linear : $operand)", "($linearCondition ? $linear : $linear)"}}},
+    {"linearCondition", {{"(uint)x $order $operand", "y $order $small"},
+                         {"$linear $order $operand", "(int)$linear $order (int)$operand", "$linear $order $linear"}}},
+    {"element", {{"in", "in", "((global const uchar*)in)", "((global const ushort*)in)"}}},
+
     // From 0 up to 8192.
     {"index", {{"id", "x", "x + $small", "x + $counter", "y * n + x", "x * $stride + $small", "id * $stride + $counter",
                 "$counter * n + x", "(z * 7 + y) * 64 + lx", "8000 - x", "5000 - $stride * id", "$position + $position",
@@ -34,12 +51,12 @@ std::map<std::string, Grammar::Rule> Grammar::allRules() {
                 "(long)(int)((uint)x + 0x7ffffff5u) % 4096 + 4096", "((ulong)((uint)id + wrap) >> 20) + (id & 63)",
                 "clamp(x - $small, 0, n)", "clamp(x + $counter - 2, 0, width - 1)", "min(id + $small, total - 1)",
                 "max(x - n, 0)", "(x < n ? x : 2 * x - n)", "abs(x - $small)", "group * 4 + lid"},
-               {"$word % 8192", "($word & 15) + x", "$uniform % 1024 + id"}}},
+               {"$linear & 8191", "min($linear, 8000u)", "clamp((int)$linear, 0, 4000)", "$word % 8192", "($word & 15) + x", "$uniform % 1024 + id"}}},
 
     {"word", {{"$variable", "$variable", "$uniform", "(uint)$position", "in[$index]", "in[$index]", "$sharedWord", "$ownWord",
                "(uint)((global const uchar*)in)[$index]", "(uint)((global const short*)in)[$index]", "table[$position % 8]",
                "(x >= 11 ? in[(uint)x + wrap] : 9u)", "(x - n >= 0 ? in[x - n] : 0u)", "words[$counter % 8]", "words[$small % 8]",
-               "(uint)narrow", "(uint)flag", "*pointer", "q.y", "(uint)c.z"},
+               "$linear", "(uint)narrow", "(uint)flag", "*pointer", "q.y", "(uint)c.z"},
               {"($word $ring $word)", "($word $ring $word)", "($word >> $word)", "($word << $small)", "(uint)((int)$word >> $small)",
                "($word / ($word | 1))", "($word % $small)", "(uint)((int)$word / (int)($word % 9 + 1))",
                "(v0 != 0 ? $word / v0 : 1u)", "(u0 % 4 != 0 ? $word % (u0 % 4) : 2u)",
@@ -70,12 +87,25 @@ std::map<std::string, Grammar::Rule> Grammar::allRules() {
     {"condition", {{"$position $order $small", "x < n", "lid < u0 % (size + 1)", "lx $order n", "(uint)x $order $uniform % 64",
                     "x + $small < width", "id < total - $small", "get_global_id(0) $order a", "(uint)(x - $small) < (uint)n",
                     "lid == 0", "lid % $stride == 0", "(lid & $small) != 0", "y $order $stride", "x $order y", "n - lx > $counter",
-                    "(uchar)(x + 250) < $small", "(uint)x + wrap < a", "($variable & $small) == 0", "flag", "$uniformCondition"},
+                    "(uchar)(x + 250) < $small", "(uint)x + wrap < a", "$linearCondition", "($variable & $small) == 0", "flag", "$uniformCondition"},
                    {"$word $order $word", "(int)$word $order (int)$word", "$word % 3 == 0", "$long $order $long",
                     "$float $order $float", "($condition && $condition)", "($condition || $condition)", "!($condition)",
                     "any($quad < $quad)", "all($quad != $quad)"}}},
 
-    {"effect", {{"$variable = $word;", "$variable += $word;", "$variable = $variable * 5 + $word;", "$variable = $uniform;",
+    {"field", {{"0", "1", "2", "3", "5", "7"}}},
+    {"effect", {{"$variable += in[$linear & 8191];", "{ uint at = $linear; if (at < 8192) $variable ^= $element[at]; }",
+                 "{ int at = $index; $variable += in[at + $field] + 3 * in[at + $field] + 5 * in[at + $field]; }",
+                 "{ global const uchar* at = (global const uchar*)in + ($index); $variable += at[$field] * at[$field] - at[1]; }",
+                 "{ global uint* at = out + 28 * total + 4 * id; at[1] = $word; at[0] = $word; at[2 + $field % 2] = $word; }",
+                 "for (int j = 0; j < n; ++j) $variable += $element[x * n + j] * in[j * width + y];",
+                 "for (int j = 0; j < n; ++j) $variable += in[y * n + j] * $element[j * width + x];",
+                 "for (int j = x % $small; j < n; j += $stride) $variable = $variable * 3 + in[id * 20 + j];",
+                 "for (int j = -1; j <= 1; ++j) $variable += in[clamp(y + j, 0, 9) * width + clamp(x + j, 0, width - 1)];",
+                 "for (int j = 0; j < 8; ++j) words[j] += in[j + $position];",
+                 "for (int j = 0; j < n; ++j) out[4 * total + id] += in[j + $position];",
+                 "out[6 * total - 1 - id] = $word;", "out[4 * total + id] = $word;",
+                 "{ uint seen = 0, old; do seen = atomic_cmpxchg(counters + 20 + $position % 2, old = seen, seen + v1); while (seen != old); }",
+                 "$variable = $word;", "$variable += $word;", "$variable = $variable * 5 + $word;", "$variable = $uniform;",
                  "$variable = $position;", "w $ring= $long;", "f = clamp($float, -16384.0f, 16384.0f);", "flag = $condition;",
                  "g = convert_float4(as_int4($quad) >> 20) + g.wzyx * 0.75f;", "narrow += $word % 1000;",
                  "q $ring= $quad;", "q.$component = $word;", "q.zx = $quad.hi;", "q[$word % 4] += $word;", "c $ring= $bytes;",
@@ -97,11 +127,13 @@ std::map<std::string, Grammar::Rule> Grammar::allRules() {
 // clang-format on
 
 Grammar::Grammar(uint32_t seed) : random_(seed) {
+  const unsigned rarity = pick<unsigned>({2, 4, 8});
   for (auto& [symbol, rule] : rules_) {
     if (symbol == "variable") continue;
+    const unsigned odds = symbol.starts_with("linear") ? 1 : rarity;
     const std::string spared = pick(rule.leaves);
-    std::erase_if(rule.leaves, [&](const std::string& leaf) { return leaf != spared && oneIn(2); });
-    std::erase_if(rule.branches, [&](const std::string& /*branch*/) { return oneIn(2); });
+    std::erase_if(rule.leaves, [&](const std::string& leaf) { return leaf != spared && !oneIn(odds); });
+    std::erase_if(rule.branches, [&](const std::string& /*branch*/) { return !oneIn(odds); });
   }
 }
 
@@ -114,7 +146,7 @@ std::string Grammar::expand(std::string_view pattern, unsigned depth) {
     pattern.remove_prefix(symbol.size());
 
     const Rule& rule = rules_.at(symbol);
-    const bool branches = depth > 0 && !rule.branches.empty() && oneIn(2);
+    const bool branches = depth > 0 && !rule.branches.empty() && !oneIn(symbol.starts_with("linear") ? 5 : 2);
     text += branches ? expand(pick(rule.branches), depth - 1) : expand(pick(rule.leaves), depth);
   }
   return text += pattern;

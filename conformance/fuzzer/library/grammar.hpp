@@ -8,7 +8,7 @@
 
 namespace tuff::differential {
 
-/// Expands patterns such as "v0 += $word;" at random. Each instance uses its own random half of the rules, so that
+/// Expands patterns such as "v0 += $word;" at random. Each instance uses its own random part of the rules, so that
 /// some kernels are rich in what others lack. No expansion has undefined behaviour.
 class Grammar {
  public:
