@@ -19,6 +19,7 @@ require_build_tools() {
   done <<'END'
 program cmake CMake 3.25 or later
 program ninja Ninja
+program pkg-config pkg-config
 program clang++-19 Clang 19
 program llvm-config-19 LLVM 19
 program ld.lld-19 LLD 19

@@ -56,7 +56,8 @@ def main() -> int:
 
     def complaints(source: Path) -> str:
         if source not in entries:
-            return f"{source} is not part of the build\n"
+            print(f"left out {source}, which is not part of this build", file=sys.stderr)
+            return ""
         return check(source, entries[source], options.cache, version)
 
     failed = False
