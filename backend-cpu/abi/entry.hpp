@@ -29,4 +29,7 @@ constexpr size_t stackSize = size_t{8} << 20;
 
 constexpr size_t maxWorkGroupSize = 4096;
 
+/// The same on every processor, since a program can tell.
+constexpr uint32_t defaultSubGroupSize = 16;
+
 }  // namespace tuff::cpu

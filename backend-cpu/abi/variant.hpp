@@ -13,6 +13,9 @@ namespace tuff::cpu {
 
 using Extent = std::array<uint64_t, 3>;
 
+/// All zero stays all zero.
+inline Extent flattened(const Extent& size) { return size[0] == 0 ? size : Extent{size[0] * size[1] * size[2], 1, 1}; }
+
 /// The work-items that run in lockstep: `rows` rows, each of `vectors` vectors of `lanes` neighbours.
 struct Gang {
   uint32_t lanes = 1;
@@ -81,8 +84,10 @@ struct ScratchLayout {
   uint64_t localVariableBytes = 0;
   uint64_t bytesPerSlot = 0;
   bool slotsSpanGroup = false;
+ bool flattensGroup = false;  ///< The work-items form one row, of which each vector is a sub-group.
 
-  [[nodiscard]] uint64_t size(const Gang& gang, const Extent& localSize, uint64_t dynamicLocalSize) const {
+  [[nodiscard]] uint64_t size(const Gang& gang, Extent localSize, uint64_t dynamicLocalSize) const {
+ if (flattensGroup) localSize = flattened(localSize);
     const uint64_t rowSlots = roundUp(localSize[gang.laneDimension], gang.lanes);
     const uint64_t groupSlots = rowSlots * localSize[gang.rowDimension] * localSize[gang.outerDimension()];
     const uint64_t slots = slotsSpanGroup ? groupSlots | gang.lanes : gang.size();

@@ -1,1 +1,1 @@
-tuff_library(tuff_cpu_codegen USES tuff_cpu_abi tuff_compiler_passes)
+tuff_library(tuff_cpu_codegen USES tuff_cpu_abi tuff_compiler_passes USES_PRIVATELY tuff_builtin_headers)

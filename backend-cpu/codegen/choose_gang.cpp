@@ -9,6 +9,8 @@
 #include "backend-cpu/codegen/groups/split_barriers.hpp"
 #include "backend-cpu/codegen/prepare/serial_loops.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
+#include "backend-cpu/codegen/widen/access_groups.hpp"
+#include "support/error.hpp"
 
 using namespace llvm;
 
@@ -50,10 +52,10 @@ uint64_t privateBytes(Function& kernel) {
 
 /// The width of the type that most of the kernel's arithmetic is done in.
 uint32_t commonElementBytes(Function& kernel) {
-  std::array<unsigned, 4> counts{};
+  std::array<unsigned, 4> counts{0, 0, 1, 0};
   for (const Instruction& instruction : instructions(kernel))
-    if (instruction.getType()->isFloatingPointTy() || isa<LoadInst>(instruction))
-      if (const unsigned bytes = instruction.getType()->getScalarSizeInBits() / 8; bytes != 0 && bytes <= 8)
+    if (instruction.getType()->isFloatingPointTy() || isa<LoadInst, StoreInst>(instruction))
+      if (const unsigned bytes = accessedType(instruction)->getScalarSizeInBits() / 8; bytes != 0 && bytes <= 8)
         ++counts[Log2_32(bytes)];
   return 1U << (max_element(counts) - counts.begin());
 }
@@ -75,12 +77,22 @@ class Chooser {
 
   std::vector<Candidate> run() {
     const unsigned first = find_if(group_, [](uint64_t size) { return size > 1; }) - group_.begin();
+    if (forms_.requiredLanes != 0) {
+      require(forms_.withComponents != nullptr, CL_BUILD_PROGRAM_FAILURE, "the kernel uses sub-groups and a type that cannot be vectorised");
+      consider(family(forms_.requiredLanes, 0), false);
+      return rank();
+    }
     consider(family(1, first % 3), true);
     if (request_.effort == Effort::Scalar || waitsForOthers(*forms_.withVectorTypes)) return candidates_;
     if (request_.effort == Effort::Full) consider(family(1, first % 3), false);
     for (unsigned dimension = 0; dimension < 3 && forms_.withComponents != nullptr; ++dimension)
       if (group_[dimension] > 1)
         for (const uint32_t lanes : laneCounts(dimension)) consider(family(lanes, dimension), false);
+    return rank();
+  }
+
+ private:
+  std::vector<Candidate> rank() {
 
     llvm::sort(candidates_, [](const Candidate& left, const Candidate& right) {
       return std::tuple(left.cycles, left.gang.laneDimension, left.gang.lanes, left.gang.rows) <
@@ -108,8 +120,7 @@ class Chooser {
     return ranked;
   }
 
- private:
-  /// Rows run along the first other dimension that the group extends in.
+ /// Rows run along the first other dimension that the group extends in.
   [[nodiscard]] Gang family(uint32_t lanes, unsigned laneDimension) const {
     const unsigned lower = laneDimension == 0 ? 1 : 0;
     const unsigned upper = 3 - laneDimension - lower;
@@ -163,7 +174,7 @@ class Chooser {
 
   void add(const Gang& gang, const CostModel& model) {
     const double instructions = model.instructionCount(gang);
-    if (gang.size() > 1 && gang.size() * privateBytes_ > maxPrivateBytes) return;
+    if (gang.size() > std::max(1U, forms_.requiredLanes) && gang.size() * privateBytes_ > maxPrivateBytes) return;
     if (gang.parts() > 1 && instructions > maxInstructions) return;
     const uint64_t row = group_[gang.laneDimension];
     const double idleLanes = static_cast<double>(roundUp(row, gang.lanes)) / row;

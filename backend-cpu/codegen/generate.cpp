@@ -8,6 +8,7 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "backend-cpu/abi/entry.hpp"
 #include "backend-cpu/codegen/choose_gang.hpp"
 #include "backend-cpu/codegen/groups/defer_atomics.hpp"
 #include "backend-cpu/codegen/groups/entry.hpp"
@@ -15,6 +16,7 @@
 #include "backend-cpu/codegen/lower_elementwise.hpp"
 #include "backend-cpu/codegen/prepare/alias_scopes.hpp"
 #include "backend-cpu/codegen/prepare/expand_block_moves.hpp"
+#include "backend-cpu/codegen/prepare/flatten_group.hpp"
 #include "backend-cpu/codegen/prepare/serial_loops.hpp"
 #include "backend-cpu/codegen/prepare/specialize.hpp"
 #include "backend-cpu/codegen/prepare/split_vectors.hpp"
@@ -63,7 +65,7 @@ class Pipeline {
         module_(*prepared_.module),
         kernel_(prepared_.function),
         request_(request),
-        localSize_(request.assumptions.localSize),
+        statedLocalSize_(request.assumptions.localSize),
         toolchain_(Toolchain::of(request.processor)) {}
   ~Pipeline() { toolchain_.forget(); }
 
@@ -71,8 +73,9 @@ class Pipeline {
   VariantCode run() {
     StripDebugInfo(module_);
     toolchain_.adopt(module_);
-    std::vector<ArgumentField> integerFields = specialize(*kernel_, prepared_.info, request_.assumptions);
-    settleFloatingPoint(*kernel_, request_.processor.fusedMultiplyAdd);  // Before anything that differs by variant.
+    if (prepared_.info.usesSubGroups) fitToSubGroups();
+ std::vector<ArgumentField> integerFields = specialize(*kernel_, prepared_.info, request_.assumptions);
+    for (Function& function : module_) settleFloatingPoint(function, request_.processor.fusedMultiplyAdd);  // Before anything that differs by variant.
     optimizeWorkItem();
     chooseForm();
     code_.profile.integerFields = std::move(integerFields);
@@ -120,6 +123,14 @@ class Pipeline {
     }
   }
 
+  void fitToSubGroups() {
+    subGroupSize_ = prepared_.info.requiredSubGroupSize != 0 ? prepared_.info.requiredSubGroupSize : defaultSubGroupSize;
+    flattenGroup(*kernel_, statedLocalSize_, subGroupSize_);
+    code_.scratch.flattensGroup = true;
+    request_.assumptions.localSize = flattened(statedLocalSize_);
+    request_.typicalGroup = flattened(request_.typicalGroup);
+  }
+
   void optimizeWorkItem() {
     toolchain_.run(*kernel_, combine);
     expandBlockMoves(*kernel_);  // After combining, which reads a copy of a constant array from the original.
@@ -133,8 +144,8 @@ class Pipeline {
   /// Decides on the gang, and keeps the form of the kernel that it needs.
   void chooseForm() {
     canonicalize(*kernel_);
-    KernelForms forms{kernel_, kernel_};
-    if (request_.effort != Effort::Scalar && usesVectorTypes(*kernel_)) {
+    KernelForms forms{kernel_, kernel_, subGroupSize_};
+ if ((request_.effort != Effort::Scalar || subGroupSize_ != 0) && usesVectorTypes(*kernel_)) {
       ValueToValueMapTy copies;
       forms.withComponents = CloneFunction(kernel_, copies);
       splitVectors(*forms.withComponents, toolchain_);
@@ -201,7 +212,7 @@ class Pipeline {
 
     SmallVector<WidenedRegion> widened;
     for (const Region& region : split.regions) widened.push_back(widenRegion(*region.function));
-    Function* entry = createEntry(module_, {prepared_.info, split, widened, gang, localSize_, code_.scratch});
+    Function* entry = createEntry(module_, {prepared_.info, split, widened, gang, statedLocalSize_, code_.scratch});
     applyTallies(*entry, tallies, prepared_.info);
     toolchain_.forget();
     for (const Region& region : split.regions) region.function->eraseFromParent();
@@ -281,7 +292,9 @@ class Pipeline {
   Module& module_;
   Function* kernel_;
   VariantRequest request_;
-  const Extent localSize_;
+  const Extent statedLocalSize_;
+ const Extent& localSize_ = request_.assumptions.localSize;  ///< As the gangs see it.
+ uint32_t subGroupSize_ = 0;
   Toolchain& toolchain_;
   VariantCode code_;
 };

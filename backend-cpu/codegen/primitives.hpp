@@ -21,8 +21,16 @@ enum class Primitive : uint8_t {
   WorkDimensions,
   Barrier,
   AddressSpaceOf,
+ SubGroupSize,
+ SubGroupId,
+ SubGroupLocalId,
+ SubGroupBarrier,
+ SubGroupBallot,
+ SubGroupShuffle,
+ SubGroupCombine,
 
-  GangOrigin,     ///< The local id of the gang's first work-item.
+  StatedLocalSize, ///< The enqueued local size of a group that has been flattened.
+ GangOrigin,     ///< The local id of the gang's first work-item.
   LocalMemory,    ///< The start of the scratch memory.
   PrivateMemory,  ///< The part of the scratch memory that is divided among slots.
   CurrentState,   ///< Values common to the group, as the previous region left them.

@@ -24,6 +24,8 @@ constexpr double newRowCycles = 6;
 /// About this many instructions of successive gangs overlap in the processor.
 constexpr double overlappingInstructions = 150;
 constexpr double transposeCycles = 2.5;
+constexpr double foldedShare = 0.4;
+constexpr unsigned maxUnrolledBarrierTurns = 12;
 constexpr double spillCycles = 2;
 constexpr double spillSlowdown = 1.2;
 constexpr double gangOverheadCycles = 3;
@@ -72,7 +74,8 @@ class CostSurvey {
     levelOf_[&loop] = index;
     const unsigned known = evolution_.getSmallConstantTripCount(evolutionLoops_.getLoopFor(loop.getHeader()));
     level(&loop).turns = level(loop.getParentLoop()).turns * share * (known != 0 ? known : assumedTurns);
-    level(&loop).isDivergent = header.hasOwnMask;
+    level(&loop).isShort = known != 0 && known <= maxUnrolledBarrierTurns;
+ level(&loop).isDivergent = header.hasOwnMask;
     model_.hasLoops = true;
     model_.hasDivergentLoops |= header.hasOwnMask;
   }
@@ -220,7 +223,9 @@ double CostModel::cyclesPerItem(const Gang& gang) const {
     // The processor starts on the next work-item's short loop while this one's chain is still running.
     const double latency = level.latency * (gang.size() == 1 && level.isDivergent ? 0.6 : 1);
     double turn = std::max(throughput, latency) + 0.15 * std::min(throughput, latency);
-    if (!gang.isWholeGroup) turn += level.barriers * (barrierCyclesPerGang + barrierCyclesPerPart * gang.parts());
+    // The ids of a whole group are constants, and so are the masks and indices in its short barrier loops.
+ if (gang.isWholeGroup && level.barriers > 0 && level.isShort) turn *= foldedShare;
+ if (!gang.isWholeGroup) turn += level.barriers * (barrierCyclesPerGang + barrierCyclesPerPart * gang.parts());
     // A gang stays until its slowest work-item is done.
     if (level.isDivergent) turn *= 1 + 0.12 * std::log2(gang.size());
     cycles += level.turns * turn;

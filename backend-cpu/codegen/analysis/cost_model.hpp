@@ -43,6 +43,7 @@ class CostModel {
   struct Level {
     double turns = 1;
     bool isDivergent = false;
+ bool isShort = false;
     PerGang throughput;
     PerGang registers;
     double latency = 0;  ///< Of the chain that the next turn must wait for.

@@ -36,6 +36,8 @@ struct Shape {
   }
 };
 
+constexpr Shape allVarying{{varying, varying, varying}};
+
 /// The work-items that an analysis compares.
 struct Lattice {
   std::array<uint64_t, 3> extents{};  ///< By axis.

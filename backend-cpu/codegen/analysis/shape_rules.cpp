@@ -6,6 +6,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "backend-cpu/codegen/primitives.hpp"
+#include "builtins/include/collective.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -63,6 +64,24 @@ Stride deriveStride(const Instruction& instruction, ArrayRef<Shape> operands, Ax
     case Instruction::GetElementPtr: return addressStride(cast<GetElementPtrInst>(instruction), operands, axis);
     case Instruction::Select:        return first == 0 && operands[1][axis] == operands[2][axis] ? operands[1][axis] : varying;
     default:                         return varying;
+  }
+}
+
+std::optional<Shape> shapeOfPrimitive(Primitive primitive, const Instruction& call, ArrayRef<Shape> operands, const Lattice& lattice) {
+  const auto inGang = [&](const Shape& shape) { return lattice.isGang ? shape : allVarying; };
+  const auto perSubGroup = [&](bool isShared) { return inGang({{isShared ? Stride(0) : varying, varying, varying}}); };
+  switch (primitive) {
+    case Primitive::GlobalId:
+    case Primitive::LocalId: return lattice.idShapes[dimensionOf(&call)];
+    case Primitive::Any: return Shape{};
+    case Primitive::GangOrigin: return inGang({});
+    case Primitive::SubGroupId: return inGang({{0, 1, 0}});
+    case Primitive::SubGroupLocalId: return inGang({{1, 0, 0}});
+    case Primitive::SubGroupBallot: return perSubGroup(true);
+    case Primitive::SubGroupShuffle: return perSubGroup(operands[1].isUniform(Lanes));
+    case Primitive::SubGroupCombine:
+      return perSubGroup(match(call.getOperand(3), m_SpecificInt(static_cast<unsigned>(CombinationKind::Reduce))) && match(call.getOperand(4), m_Zero()));
+    default: return std::nullopt;
   }
 }
 
@@ -165,15 +184,11 @@ std::optional<Guess> guessAlongRow(const Instruction& instruction, ArrayRef<Shap
 }  // namespace
 
 Shape deriveShape(const Instruction& instruction, ArrayRef<Shape> operands, const Lattice& lattice) {
-  if (const std::optional<Primitive> primitive = primitiveOf(&instruction)) {
-    if (primitive == Primitive::GlobalId || primitive == Primitive::LocalId)
-      return lattice.idShapes[dimensionOf(&instruction)];
-    if (primitive == Primitive::Any) return {};
-    if (primitive == Primitive::GangOrigin && !lattice.isGang) return {{varying, varying, varying}};
-  }
+  if (const std::optional<Primitive> primitive = primitiveOf(&instruction))
+    if (const std::optional<Shape> shape = shapeOfPrimitive(*primitive, instruction, operands, lattice)) return *shape;
   // A variable is seen only before it is given its slots, which will mostly put neighbouring lanes side by side.
   if (isa<AllocaInst>(instruction)) return {{sizeof(float), varying, varying}};
-  if (instruction.mayWriteToMemory() && !isa<LoadInst>(instruction)) return {{varying, varying, varying}};
+  if (instruction.mayWriteToMemory() && !isa<LoadInst>(instruction)) return allVarying;
 
   Shape shape;
   for (const Axis axis : allAxes) shape[axis] = deriveStride(instruction, operands, axis);

@@ -18,7 +18,7 @@ constexpr StringLiteral assumedKind = "tuff.assumed";
 /// Each use of a guessed value recomputes it for the case that the guess fails, so chains of them are kept short.
 constexpr unsigned maxGuessDepth = 16;
 
-constexpr Shape allVarying{{varying, varying, varying}};
+
 
 Shape meet(Shape left, const Shape& right) {
   for (const Axis axis : allAxes)

@@ -57,6 +57,11 @@ class EntryBuilder {
     return builder_.CreateAlignedLoad(type, builder_.CreatePtrAdd(entry_->getArg(block), constant(offset)), Align(1));
   }
 
+  Triple asIterated(const Triple& size) {
+    if (!parts_.scratch.flattensGroup) return size;
+    return {builder_.CreateMul(builder_.CreateMul(size[0], size[1]), size[2]), constant(1), constant(1)};
+  }
+
   void readGeometry() {
     const auto word = [&](size_t offset, unsigned index = 0) {
       return read(builder_.getInt64Ty(), GeometryParameter, offset + index * sizeof(uint64_t));
@@ -66,9 +71,10 @@ class EntryBuilder {
       globalSize_[dimension] = word(offsetof(Geometry, globalSize), dimension);
       groupCount_[dimension] = word(offsetof(Geometry, groupCount), dimension);
       const uint64_t known = parts_.localSize[dimension];
-      enqueuedSize_[dimension] = known != 0 ? constant(known) : word(offsetof(Geometry, localSize), dimension);
+      statedSize_[dimension] = known != 0 ? constant(known) : word(offsetof(Geometry, localSize), dimension);
     }
-    dimensions_ = builder_.CreateTrunc(word(offsetof(Geometry, dimensions)), builder_.getInt32Ty());
+    enqueuedSize_ = asIterated(statedSize_);
+ dimensions_ = builder_.CreateTrunc(word(offsetof(Geometry, dimensions)), builder_.getInt32Ty());
     Value* scratch = entry_->getArg(ScratchParameter);
     localMemory_ = builder_.CreateAddrSpaceCast(scratch, builder_.getPtrTy(address_space::Local));
     Value* localBytes = constant(parts_.scratch.localVariableBytes);
@@ -132,18 +138,17 @@ class EntryBuilder {
       Value* carry = builder_.getTrue();
       for (unsigned dimension = 0; dimension < 3; ++dimension) {
         groupId_[dimension] = builder_.CreateLoad(builder_.getInt64Ty(), counters[dimension]);
-        Value* start = builder_.CreateNUWMul(groupId_[dimension], enqueuedSize_[dimension]);
+        Value* start = builder_.CreateNUWMul(groupId_[dimension], statedSize_[dimension]);
         firstId_[dimension] = builder_.CreateAdd(offset_[dimension], start);
         localSize_[dimension] =
-            isa<Constant>(enqueuedSize_[dimension])
-                ? enqueuedSize_[dimension]
-                : minimum(enqueuedSize_[dimension], builder_.CreateSub(globalSize_[dimension], start));
+            isa<Constant>(statedSize_[dimension]) ? statedSize_[dimension] : minimum(statedSize_[dimension], builder_.CreateSub(globalSize_[dimension], start));
         Value* next = builder_.CreateAdd(groupId_[dimension], builder_.CreateZExt(carry, builder_.getInt64Ty()));
         carry = builder_.CreateICmpEQ(next, groupCount_[dimension]);
         builder_.CreateStore(builder_.CreateSelect(carry, constant(0), next), counters[dimension]);
       }
-      body();
-    });
+      localSize_ = asIterated(localSize_);
+ body();
+ });
   }
 
   void runRegions() {
@@ -220,9 +225,10 @@ class EntryBuilder {
   }
 
   Value* answer(CallInst& query, Primitive primitive, const Triple& origin) {
-    switch (primitive) {
+    builder_.SetInsertPoint(&query);
+ switch (primitive) {
       case Primitive::GlobalId:
-        return IRBuilder<>(&query).CreateAdd(firstId_[dimensionOf(&query)], origin[dimensionOf(&query)]);
+        return builder_.CreateAdd(firstId_[dimensionOf(&query)], origin[dimensionOf(&query)]);
       case Primitive::LocalId:
       case Primitive::GangOrigin:        return origin[dimensionOf(&query)];
       case Primitive::GlobalSize:        return globalSize_[dimensionOf(&query)];
@@ -231,6 +237,9 @@ class EntryBuilder {
       case Primitive::EnqueuedLocalSize: return enqueuedSize_[dimensionOf(&query)];
       case Primitive::GroupId:           return groupId_[dimensionOf(&query)];
       case Primitive::GroupCount:        return groupCount_[dimensionOf(&query)];
+      case Primitive::StatedLocalSize: return statedSize_[dimensionOf(&query)];
+      case Primitive::SubGroupLocalId: return builder_.getInt32(0);
+      case Primitive::SubGroupId: return builder_.CreateTrunc(builder_.CreateUDiv(origin[0], constant(gang_.lanes)), query.getType());
       case Primitive::WorkDimensions:    return dimensions_;
       case Primitive::LocalMemory:       return localMemory_;
       case Primitive::PrivateMemory:     return privateMemory_;
@@ -271,7 +280,7 @@ class EntryBuilder {
   Function* entry_ = nullptr;
   SmallVector<Value*> arguments_;
   SmallVector<std::pair<CallInst*, Triple>> calls_;
-  Triple offset_{}, globalSize_{}, groupCount_{}, enqueuedSize_{};
+  Triple offset_{}, globalSize_{}, groupCount_{}, statedSize_{}, enqueuedSize_{};
   Triple groupId_{}, firstId_{}, localSize_{};
   Value* dimensions_ = nullptr;
   Value* localMemory_ = nullptr;

@@ -64,7 +64,7 @@ class Carrier {
   /// How many instructions it takes to recompute a value from ids, parameters and saved common values.
   unsigned recomputedSize(const Value* value) {
     const auto* instruction = dyn_cast<Instruction>(value);
-    if (instruction == nullptr || primitiveOf(value)) return 0;
+    if (instruction == nullptr || (primitiveOf(value) && !instruction->mayReadOrWriteMemory())) return 0;
     if (const auto known = sizes_.find(value); known != sizes_.end()) return known->second;
     unsigned size = maxRecomputedSize + 1;
     const bool isUniform = shapes_.exact(value).isUniform();
@@ -104,7 +104,7 @@ class Carrier {
   /// The strides that are taken out of a value before it is saved, so that its shape is plain again afterwards.
   [[nodiscard]] Shape savedShape(const Instruction& value) const {
     const Shape shape = shapes_.exact(&value);
-    return allSurvive_ || isCommon(shape) ? shape : Shape{{varying, varying, varying}};
+    return allSurvive_ || isCommon(shape) ? shape : allVarying;
   }
 
   static bool isCommon(const Shape& shape) { return !is_contained(shape.strides, varying); }

@@ -3,7 +3,7 @@
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/Module.h>
 
-#include "backend-cpu/codegen/widen/transpose.hpp"
+#include "backend-cpu/codegen/widen/shuffles.hpp"
 
 using namespace llvm;
 

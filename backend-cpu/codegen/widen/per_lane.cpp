@@ -2,12 +2,14 @@
 
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
+#include "backend-cpu/codegen/widen/shuffles.hpp"
+
 using namespace llvm;
 
 namespace tuff::cpu {
 namespace {
 
-constexpr Shape everyPart{{varying, varying, varying}};
+
 
 /// A struct of scalars becomes a struct of vectors.
 Value* insertLane(IRBuilder<>& builder, Value* vector, Value* scalar, Value* lane) {
@@ -83,14 +85,6 @@ Value* runActiveLanes(GangValues& values, Instruction& instruction, Part part, V
   return collected;
 }
 
-/// Lane i gets lane i - `distance`, and the first lanes get `filler`.
-Value* shiftLanes(IRBuilder<>& builder, Value* vector, Value* filler, unsigned distance) {
-  const unsigned lanes = cast<FixedVectorType>(vector->getType())->getNumElements();
-  SmallVector<int, 16> sources;
-  for (unsigned lane = 0; lane < lanes; ++lane) sources.push_back(lanes + lane - distance);
-  return builder.CreateShuffleVector(filler, vector, sources);
-}
-
 /// One update on behalf of `parts`, which share an address. Each lane's result is what it would have seen in its turn.
 void combineParts(GangValues& values, AtomicRMWInst& update, ArrayRef<Part> parts, Value* anyActive) {
   IRBuilder<>& builder = values.builder;
@@ -100,17 +94,13 @@ void combineParts(GangValues& values, AtomicRMWInst& update, ArrayRef<Part> part
     return buildAtomicRMWValue(operation == AtomicRMWInst::Sub ? AtomicRMWInst::Add : operation, builder, left, right);
   };
   Value* identity = identityOf(operation, values.vectorType(update.getType()));
-  const auto scan = [&](Value* vector) {
-    for (unsigned distance = 1; distance < lanes; distance *= 2)
-      vector = accumulate(vector, shiftLanes(builder, vector, identity, distance));
-    return vector;
-  };
+  const auto scan = [&](Value* vector) { return scanLanes(builder, vector, identity, accumulate); };
 
   Value* total = identity;
   Values earlier;
   for (const Part part : parts) {
     Value* operands = values.vector(update.getValOperand(), part);
-    if (Value* active = values.activeLanes(everyPart, part))
+    if (Value* active = values.activeLanes(allVarying, part))
       operands = builder.CreateSelect(active, operands, identity);
     if (update.use_empty()) {
       total = accumulate(total, operands);
@@ -150,7 +140,7 @@ Constant* identityOf(AtomicRMWInst::BinOp operation, Type* type) {
 }
 
 void runPerLane(GangValues& values, Instruction& instruction) {
-  const Shape shape = instruction.mayHaveSideEffects() ? everyPart : values.shapes.exact(&instruction);
+  const Shape shape = instruction.mayHaveSideEffects() ? allVarying : values.shapes.exact(&instruction);
   Type* type = instruction.use_empty() ? nullptr : instruction.getType();
   for (const Part part : values.distinctParts(shape)) {
     Value* active = values.activeLanes(shape, part);
@@ -163,6 +153,12 @@ void runPerLane(GangValues& values, Instruction& instruction) {
     Value* results = type != nullptr ? Constant::getNullValue(values.vectorType(type)) : nullptr;
     if (active != nullptr && !active->getType()->isVectorTy())
       active = values.builder.CreateVectorSplat(values.gang.lanes, active);
+    if (!instruction.isAtomic()) {
+      if (active == nullptr) active = values.builder.getAllOnesMask(ElementCount::getFixed(values.gang.lanes));
+      values.setVector(&instruction, part, runActiveLanes(values, instruction, part, active, results));
+      continue;
+    }
+    // An atomic is often all that a loop does, and is small enough to be worth repeating for a full vector.
     const auto asList = [](Value* result) { return result != nullptr ? Values{result} : Values{}; };
     const Values merged = values.choose(
         values.allActive(active), [&] { return asList(runAllLanes(values, instruction, part, results)); },
@@ -176,7 +172,7 @@ bool combineAtomics(GangValues& values, AtomicRMWInst& update) {
   if (values.gang.lanes == 1 || !address.isUniform(Lanes) ||
       identityOf(update.getOperation(), update.getType()) == nullptr)
     return false;
-  const auto parts = values.distinctParts(everyPart);
+  const auto parts = values.distinctParts(allVarying);
   const size_t sharing = address.isUniform() ? parts.size() : address.isUniform(Vectors) ? values.gang.vectors : 1;
   for (size_t first = 0; first < parts.size(); first += sharing) {
     const Shape told{{0, sharing == 1 ? varying : 0, sharing == parts.size() ? 0 : varying}};

@@ -11,6 +11,7 @@
 #include "backend-cpu/codegen/widen/guess_checks.hpp"
 #include "backend-cpu/codegen/widen/memory.hpp"
 #include "backend-cpu/codegen/widen/per_lane.hpp"
+#include "backend-cpu/codegen/widen/sub_groups.hpp"
 
 using namespace llvm;
 
@@ -102,7 +103,8 @@ class Widener {
       if (primitive == Primitive::Mask) return values_.beginBlock(instruction.getOperand(0));
       if (primitive == Primitive::Any) return values_.setScalar(&instruction, {}, any(instruction.getOperand(0)));
       if (primitive == Primitive::Commit) return commit();
-      if (primitive == Primitive::Barrier) return;
+      if (primitive == Primitive::Barrier || primitive == Primitive::SubGroupBarrier) return;
+ if (primitive >= Primitive::SubGroupBallot && primitive <= Primitive::SubGroupCombine) return widenSubGroupCall(values_, cast<CallInst>(instruction));
       return visitPure(instruction);
     }
     if (const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction))

@@ -1,4 +1,4 @@
-// Between records that lie one after another in memory, and one vector for each of their fields.
+// Patterns that move data between lanes.
 #pragma once
 
 #include "backend-cpu/codegen/widen/gang_values.hpp"
@@ -13,5 +13,12 @@ Values joinFields(llvm::IRBuilderBase& builder, llvm::ArrayRef<llvm::Value*> fie
 
 /// The same elements in the same order, in vectors of another length.
 Values regroup(llvm::IRBuilderBase& builder, llvm::ArrayRef<llvm::Value*> vectors, unsigned length);
+
+/// Lane i gets lane i - `distance`, and the first lanes get the last of `filler`.
+llvm::Value* shiftLanes(llvm::IRBuilderBase& builder, llvm::Value* vector, llvm::Value* filler, unsigned distance);
+
+/// Each lane combined with all before it.
+llvm::Value* scanLanes(llvm::IRBuilderBase& builder, llvm::Value* vector, llvm::Value* identity,
+                       llvm::function_ref<llvm::Value*(llvm::Value*, llvm::Value*)> combine);
 
 }  // namespace tuff::cpu

@@ -1,4 +1,4 @@
-#include "backend-cpu/codegen/widen/transpose.hpp"
+#include "backend-cpu/codegen/widen/shuffles.hpp"
 
 #include <llvm/Analysis/VectorUtils.h>
 
@@ -71,6 +71,16 @@ Values regroup(IRBuilderBase& builder, ArrayRef<Value*> vectors, unsigned length
                            : builder.CreateShuffleVector(covering, createSequentialMask(start % given, length, 0)));
   }
   return results;
+}
+
+Value* shiftLanes(IRBuilderBase& builder, Value* vector, Value* filler, unsigned distance) {
+  return builder.CreateShuffleVector(filler, vector, createSequentialMask(lengthOf(vector) - distance, lengthOf(vector), 0));
+}
+
+Value* scanLanes(IRBuilderBase& builder, Value* vector, Value* identity, function_ref<Value*(Value*, Value*)> combine) {
+  for (unsigned distance = 1; distance < lengthOf(vector); distance *= 2)
+    vector = combine(shiftLanes(builder, vector, identity, distance), vector);
+  return vector;
 }
 
 }  // namespace tuff::cpu

@@ -1,0 +1,40 @@
+#include "backend-cpu/codegen/prepare/flatten_group.hpp"
+
+
+
+#include "backend-cpu/codegen/primitives.hpp"
+
+using namespace llvm;
+
+namespace tuff::cpu {
+
+void flattenGroup(Function& kernel, const Extent& localSize, uint32_t subGroupSize) {
+  for (CallInst* query : callsOf(kernel, Primitive::SubGroupSize)) replaceAndErase(query, ConstantInt::get(query->getType(), subGroupSize));
+  if (localSize[1] == 1 && localSize[2] == 1) return;
+
+  SmallVector<CallInst*> queries;
+  for (const Primitive primitive : {Primitive::GlobalId, Primitive::LocalId, Primitive::LocalSize, Primitive::EnqueuedLocalSize})
+    append_range(queries, callsOf(kernel, primitive));
+  DenseMap<std::pair<Primitive, unsigned>, Value*> answers;
+  IRBuilder<> builder(&kernel.getEntryBlock().front());
+  Value* rest = builder.CreateTrunc(createQuery(builder, Primitive::LocalId, 0), builder.getInt32Ty());
+  for (unsigned dimension = 0; dimension < 3; ++dimension) {
+    const bool isKnown = localSize[dimension] != 0;
+    Value* enqueued = isKnown ? static_cast<Value*>(builder.getInt64(localSize[dimension]))
+                              : createQuery(builder, Primitive::StatedLocalSize, dimension);
+    Value* start = builder.CreateMul(createQuery(builder, Primitive::GroupId, dimension), enqueued);
+    Value* left = builder.CreateSub(createQuery(builder, Primitive::GlobalSize, dimension), start);
+    Value* size = isKnown ? enqueued : builder.CreateBinaryIntrinsic(Intrinsic::umin, enqueued, left);
+    Value* divisor = builder.CreateTrunc(size, builder.getInt32Ty());
+    Value* id = builder.CreateZExt(builder.CreateURem(rest, divisor), builder.getInt64Ty());
+    rest = builder.CreateUDiv(rest, divisor);
+    answers[{Primitive::EnqueuedLocalSize, dimension}] = enqueued;
+    answers[{Primitive::LocalSize, dimension}] = size;
+    answers[{Primitive::LocalId, dimension}] = id;
+    answers[{Primitive::GlobalId, dimension}] =
+        builder.CreateAdd(builder.CreateAdd(createQuery(builder, Primitive::GlobalOffset, dimension), start), id);
+  }
+  for (CallInst* query : queries) replaceAndErase(query, answers[{*primitiveOf(query), dimensionOf(query)}]);
+}
+
+}  // namespace tuff::cpu

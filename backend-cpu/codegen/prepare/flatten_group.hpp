@@ -1,0 +1,16 @@
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+#include "backend-cpu/abi/variant.hpp"
+
+namespace tuff::cpu {
+
+
+
+/// Makes the work-group one row, so that each vector of a gang is a sub-group whatever the local size. LocalId then
+/// gives the linear id in dimension 0, and the ids and sizes that the kernel asked for are derived from it.
+/// `localSize` is all zero if unknown.
+void flattenGroup(llvm::Function& kernel, const Extent& localSize, uint32_t subGroupSize);
+
+}  // namespace tuff::cpu
