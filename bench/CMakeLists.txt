@@ -1,9 +1,14 @@
 # An ordinary OpenCL program: it uses nothing of the driver, and runs on any platform.
-file(GLOB sources CONFIGURE_DEPENDS harness/*.cpp kernels/*.cpp assorted/*.cpp unseen/*.cpp features/*.cpp math/*.cpp
+file(GLOB harness CONFIGURE_DEPENDS harness/*.cpp)
+list(FILTER harness EXCLUDE REGEX "/main\\.cpp$")
+add_library(bench_harness OBJECT ${harness})
+target_include_directories(bench_harness PUBLIC "${PROJECT_SOURCE_DIR}")
+target_link_libraries(bench_harness PUBLIC opencl_bindings tuff_accuracy tuff_support)
+
+file(GLOB sources CONFIGURE_DEPENDS harness/main.cpp kernels/*.cpp assorted/*.cpp unseen/*.cpp features/*.cpp math/*.cpp
   overhead/*.cpp)
 add_executable(tuff-bench ${sources})
-target_include_directories(tuff-bench PRIVATE "${PROJECT_SOURCE_DIR}")
-target_link_libraries(tuff-bench PRIVATE opencl_bindings tuff_accuracy tuff_support)
+target_link_libraries(tuff-bench PRIVATE bench_harness)
 # Intel's runtime brings a newer libstdc++, and silently vanishes if the system's is loaded first.
 target_link_options(tuff-bench PRIVATE -static-libstdc++ -static-libgcc)
 # Kernels are read when the program runs, so editing one needs no build.

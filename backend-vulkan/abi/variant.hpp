@@ -21,7 +21,7 @@ struct Target {
   bool fusedMultiplyAdd = false;
   bool exactDivision = false;  ///< Division and square root of floats are correctly rounded.
   uint32_t pushConstantSize = 128;
-  uint32_t maxPrivateArraySize = 0;  ///< In bytes. Larger arrays go to scratch memory.
+  uint32_t maxPrivateArraySize = 32 << 10;  ///< In bytes. Larger arrays go to scratch memory.
 };
 
 /// A range is narrow if no global id or size reaches this, so that 32-bit arithmetic serves.

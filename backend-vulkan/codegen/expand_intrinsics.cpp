@@ -245,6 +245,8 @@ void expandIntrinsics(Function& function) {
     for (IntrinsicInst* call : instructionsOf<IntrinsicInst>(function)) {
       if (call->getType()->isVoidTy()) {
         call->eraseFromParent();
+      } else if (call->arg_empty()) {
+        unsupported(*call);
       } else if (Value* expansion = Expander(*call).expand()) {
         replace(*call, expansion);
         hasChanged = true;

@@ -8,7 +8,7 @@
 #include "backend-vulkan/abi/shader.hpp"
 #include "backend-vulkan/abi/variant.hpp"
 #include "backend-vulkan/codegen/emit/emit_spirv.hpp"
-#include "backend-vulkan/codegen/emit/validate.hpp"
+#include "backend-vulkan/codegen/emit/inspect_spirv.hpp"
 #include "backend-vulkan/codegen/passes.hpp"
 #include "support/serialize.hpp"
 
@@ -51,5 +51,13 @@ Bytes generate(PreparedKernel kernel, ByteView serializedVariant) {
   if (std::getenv("TUFF_VULKAN_VALIDATE")) validate(shader.spirv);
   return serialize(shader);
 }
+
+Bytes typicalVariant() {
+  constexpr FloatControls controls{.preservesSpecialValues = true, .roundsToNearest = true};
+  return serialize(Variant{.target = {controls, controls, controls, /*hasDouble=*/true, /*fusedMultiplyAdd=*/true},
+                           .hasNarrowRange = true});
+}
+
+std::string listing(ByteView shader) { return disassemble(deserialize<Shader>(shader).spirv); }
 
 }  // namespace tuff::vulkan

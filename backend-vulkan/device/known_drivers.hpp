@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "backend-vulkan/abi/variant.hpp"
+
 namespace tuff::vulkan {
 
 /// What Vulkan has no query for. The defaults assume only what its specification promises.
@@ -14,7 +16,7 @@ struct DriverFacts {
   bool exactDivision = false;  ///< Of floats, and their square root too.
   bool exactDoubles = false;   ///< Correctly rounded, with denormals. Vulkan promises only the precision of floats.
   bool keepsHalfDenormals = false;
-  uint32_t maxPrivateArraySize = 32 << 10;
+  uint32_t maxPrivateArraySize = Target().maxPrivateArraySize;
 };
 
 /// `info` is the driver's description of itself, which holds its version.

@@ -14,6 +14,7 @@ Compiles and links OpenCL C, C++ for OpenCL, SPIR-V and Tuff's own binaries. A F
   --emit=KIND     binary  for clCreateProgramWithBinary (the default)
                   spirv   for clCreateProgramWithIL
                   llvm    each kernel as the back ends receive it
+                  vulkan  each kernel as a Vulkan shader, for a typical GPU
   -o FILE         where to write; - is standard output, and the default for text
   -c              stop at an object, as clCompileProgram does
   --kernel NAME   show only this kernel
@@ -29,6 +30,7 @@ Emit parseEmit(const std::string& name) {
                         .Case("binary", Emit::Binary)
                         .Case("spirv", Emit::Spirv)
                         .Case("llvm", Emit::Llvm)
+                        .Case("vulkan", Emit::Vulkan)
                         .Default(std::nullopt);
   require(emit.has_value(), CL_INVALID_VALUE, "'{}' is not something that --emit knows", name);
   return *emit;

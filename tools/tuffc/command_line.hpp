@@ -8,7 +8,7 @@
 
 namespace tuff {
 
-enum class Emit : uint8_t { Binary, Spirv, Llvm };
+enum class Emit : uint8_t { Binary, Spirv, Llvm, Vulkan };
 
 struct CommandLine {
   std::vector<std::string> inputs;

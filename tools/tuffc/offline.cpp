@@ -5,6 +5,7 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 
+#include "backend-vulkan/codegen/generate.hpp"
 #include "compiler/client/container.hpp"
 #include "compiler/client/spirv_words.hpp"
 #include "compiler/program/build.hpp"
@@ -77,7 +78,11 @@ class OfflineCompiler {
     return copyOf(asBytes(text));
   }
 
-  static std::string listing(LinkedProgram& program, const std::string& kernel) {
+  [[nodiscard]] std::string listing(LinkedProgram& program, const std::string& kernel) const {
+    if (command_.emit == Emit::Vulkan) {
+      const Bytes variant = vulkan::typicalVariant();
+      return vulkan::listing(vulkan::generate(program.prepare(kernel, vulkan::builtinTraits(variant)), variant));
+    }
     std::string text;
     llvm::raw_string_ostream(text) << *program.prepare(kernel, {}).module;
     return text;

@@ -1,0 +1,1 @@
+tuff_test(vulkan-codegen tuff_vulkan_codegen tuff_ir_test_support)
