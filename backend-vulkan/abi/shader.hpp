@@ -51,6 +51,7 @@ struct Shader {
   /// Offsets of the 64-bit words in `constants` to which their address must be added.
   std::vector<uint64_t> relocations;
   uint64_t scratchSize = 0;  ///< For each work-item of a dispatch.
+  bool mayRegroup = false;   ///< Any local size gives the same results, and none can make it hang.
 };
 
 constexpr uint32_t roomFor(const InputSlot& slot) { return slot.size == 8 ? 8 : 4; }

@@ -14,6 +14,17 @@
 
 namespace tuff::vulkan {
 
+namespace {
+
+/// Whether the instruction could be part of a lock or of a wait for another work-item.
+bool mayPoll(const llvm::Instruction& instruction) {
+  if (const auto* update = dyn_cast<llvm::AtomicRMWInst>(&instruction))
+    return !update->use_empty() && update->getOperation() != llvm::AtomicRMWInst::Add;
+  return instruction.mayReadFromMemory() && (instruction.isAtomic() || instruction.isVolatile());
+}
+
+}  // namespace
+
 BuiltinTraits builtinTraits(ByteView variant) {
   const Target target = deserialize<Variant>(variant).target;
   return {.fusedMultiplyAdd = target.fusedMultiplyAdd, .doublePrecision = target.hasDouble};
@@ -22,7 +33,7 @@ BuiltinTraits builtinTraits(ByteView variant) {
 Bytes generate(PreparedKernel kernel, ByteView serializedVariant) {
   const auto variant = deserialize<Variant>(serializedVariant);
   llvm::Function& function = *kernel.function;
-  Shader shader;
+  Shader shader{.mayRegroup = !kernel.info.observesWorkGroups && none_of(instructions(function), mayPoll)};
 
   lowerWorkItemQueries(function, kernel.info, variant);  // First, so that LLVM knows how small the ids are.
   describeMemory(function, kernel.info, variant);

@@ -6,6 +6,7 @@
 
 #include "backend-vulkan/codegen/passes.hpp"
 #include "compiler/passes/prepared_kernel.hpp"
+#include "support/error.hpp"
 
 namespace tuff::vulkan {
 
@@ -99,7 +100,8 @@ void runPasses(Function& function, const Twine& pipeline) {
   builder.crossRegisterProxies(loopAnalyses, analyses, callAnalyses, moduleAnalyses);
 
   FunctionPassManager passes;
-  cantFail(builder.parsePassPipeline(passes, pipeline.str()));
+  if (llvm::Error error = builder.parsePassPipeline(passes, pipeline.str()))
+    fail(CL_OUT_OF_RESOURCES, "{}", toString(std::move(error)));
   passes.run(function, analyses);
 }
 
@@ -129,7 +131,8 @@ void optimize(Function& function) {
 void cleanUp(Function& function) { runPasses(function, "sroa<modify-cfg>,early-cse," + simplify); }
 
 void simplifyControlFlow(Function& function) {
-  runPasses(function, "lower-switch,unreachableblockelim,fix-irreducible,unify-loop-exits,loop-simplify");
+  // The first loop-simplify may split a loop in two, which gives the inner one new exits.
+  runPasses(function, "lower-switch,fix-irreducible,loop-simplify,unify-loop-exits,loop-simplify");
 }
 
 void removeRedundancy(Function& function) { runPasses(function, "early-cse,bdce"); }

@@ -43,7 +43,7 @@ struct Array {
   unsigned unit = 4;
   unsigned lanes = 1;
   uint64_t size = 0;                    ///< In bytes.
-  std::optional<uint32_t> extraSizeId;  ///< A specialisation constant that adds a multiple of 128 bytes.
+  std::optional<uint32_t> extraSizeId;  ///< A specialisation constant that adds to the size.
 };
 
 /// Where the selection or loop that a block opens comes together again.

@@ -63,6 +63,7 @@ class Structurizer {
       const Loop* loop = loops_.getLoopFor(block);
       if (loops_.isLoopHeader(block)) {
         node.loopExit = loop->getUniqueExitBlock();
+        if (!node.loopExit && !loop->hasNoExitBlocks()) unsupported(*block->getTerminator());
       } else if (block->hasNPredecessorsOrMore(2) && !node.onlyReturns) {
         BasicBlock* dominator = dominators_[block]->getIDom()->getBlock();
         if (loops_.getLoopFor(dominator) != loop) continue;

@@ -55,6 +55,11 @@ bool Dispatches::next(Dispatch& dispatch) {
   return true;
 }
 
+bool suitsDevice(const Size3& localSize, const Capabilities& device) {
+  const uint64_t size = localSize[0] * localSize[1] * localSize[2];
+  return size > smallGroupSize && size % device.preferredWorkGroupMultiple == 0;
+}
+
 Size3 chooseLocalSize(const NDRange& range, const Capabilities& device, bool mustDivide) {
   const Size3& global = range.globalSize;
   const bool fillsDevice =

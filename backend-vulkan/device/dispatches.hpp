@@ -27,15 +27,19 @@ struct DispatchLimits {
 class Dispatches {
  public:
   Dispatches(const NDRange& range, const DispatchLimits& limits);
+  [[nodiscard]] const NDRange& range() const { return range_; }
   /// False once all have been given.
   bool next(Dispatch& dispatch);
 
  private:
-  const NDRange& range_;
+  NDRange range_;
   bool mayOverhang_;
   Size3 maxGroups_{};
   Size3 position_{};
 };
+
+/// Whether groups of this size are large enough, and leave no lane idle.
+bool suitsDevice(const Size3& localSize, const Capabilities& device);
 
 /// A local size that keeps a GPU busy.
 Size3 chooseLocalSize(const NDRange& range, const Capabilities& device, bool mustDivide);

@@ -42,9 +42,9 @@ void LaunchRecorder::record(const Launch& launch) {
   LoadedShader& loaded = static_cast<VulkanKernel*>(launch.kernel)->shaderFor(launch);
   const Shader& shader = loaded.shader();
   const DeviceFunctions& vk = device_.vk();
-  Dispatches dispatches(launch.range, loaded.limitsFor(launch.range));
+  Dispatches dispatches = loaded.dispatchesOf(launch.range);
   for (Dispatch dispatch; dispatches.next(dispatch);) {
-    DispatchInputs inputs = inputsOf(launch.range, dispatch);
+    DispatchInputs inputs = inputsOf(dispatches.range(), dispatch);
     inputs.constantsAddress = loaded.constantsAddress();
     if (shader.scratchSize != 0) inputs.scratchAddress = scratchOf(shader.scratchSize * workItemsOf(dispatch));
 

@@ -59,16 +59,19 @@ void LoadedShader::uploadConstants() {
   std::ranges::copy(bytes, constants_->hostPointer());
 }
 
-DispatchLimits LoadedShader::limitsFor(const NDRange& range) const {
+Dispatches LoadedShader::dispatchesOf(NDRange range) const {
+  const Capabilities& capabilities = device_.physical().capabilities;
+  if (shader_.mayRegroup && shader_.scratchSize == 0 && !suitsDevice(range.localSize, capabilities))
+    range.localSize = chooseLocalSize(range, capabilities, false);
   const auto& groups = device_.physical().properties.limits.maxComputeWorkGroupCount;
   DispatchLimits limits{.groupCount = {groups[0], groups[1], groups[2]}, .mayOverhang = !kernel_.observesWorkGroups};
   if (shader_.scratchSize != 0) {
     const uint64_t groupSize = range.localSize[0] * range.localSize[1] * range.localSize[2];
-    require(groupSize * shader_.scratchSize <= device_.physical().capabilities.maxAllocationSize, CL_OUT_OF_RESOURCES,
+    require(groupSize * shader_.scratchSize <= capabilities.maxAllocationSize, CL_OUT_OF_RESOURCES,
             "{} work-items with {} bytes of private memory each do not fit the device", groupSize, shader_.scratchSize);
     limits.workItems = std::max(groupSize, scratchBudget / shader_.scratchSize);
   }
-  return limits;
+  return {range, limits};
 }
 
 void LoadedShader::specialize(const Launch& launch, const Dispatch& dispatch) {
@@ -151,12 +154,13 @@ VulkanKernel::VulkanKernel(const LogicalDevice& device, SharedBinary program, co
 }
 
 Size3 VulkanKernel::chooseLocalSize(const NDRange& range) {
-  return vulkan::chooseLocalSize(range, device_.physical().capabilities, kernel_.observesWorkGroups);
+  return vulkan::chooseLocalSize(range, device_.physical().capabilities,
+                                 kernel_.observesWorkGroups || kernel_.needsUniformWorkGroups);
 }
 
 void VulkanKernel::prepare(const Launch& launch) {
   LoadedShader& shader = shaderFor(launch);
-  Dispatches dispatches(launch.range, shader.limitsFor(launch.range));
+  Dispatches dispatches = shader.dispatchesOf(launch.range);
   for (Dispatch dispatch; dispatches.next(dispatch);) shader.pipelineFor(launch, dispatch);
 }
 

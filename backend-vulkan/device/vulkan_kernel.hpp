@@ -17,7 +17,7 @@ class LoadedShader {
   [[nodiscard]] const Shader& shader() const { return shader_; }
   [[nodiscard]] uint64_t constantsAddress() const { return constants_ ? constants_->deviceAddress() : 0; }
   /// Throws if one work-group needs more scratch memory than the device can give.
-  [[nodiscard]] DispatchLimits limitsFor(const NDRange& range) const;
+  [[nodiscard]] Dispatches dispatchesOf(NDRange range) const;
   VkPipeline pipelineFor(const Launch& launch, const Dispatch& dispatch);
 
  private:

@@ -44,6 +44,7 @@ TEST_CASE("control flow that is structured already gets no flags") {
       %odd = trunc i32 %i to i1
       br i1 %odd, label %left, label %join
     left:
+      store i32 %i, ptr addrspace(1) null
       %big = icmp ugt i32 %i, 100
       br i1 %big, label %done, label %join
     join:
