@@ -6,7 +6,7 @@ target_include_directories(bench_harness PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(bench_harness PUBLIC opencl_bindings tuff_accuracy tuff_support)
 
 file(GLOB sources CONFIGURE_DEPENDS harness/main.cpp kernels/*.cpp assorted/*.cpp unseen/*.cpp features/*.cpp math/*.cpp
-  overhead/*.cpp)
+  libraries/*.cpp overhead/*.cpp)
 add_executable(tuff-bench ${sources})
 target_link_libraries(tuff-bench PRIVATE bench_harness)
 # Intel's runtime brings a newer libstdc++, and silently vanishes if the system's is loaded first.

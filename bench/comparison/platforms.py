@@ -32,6 +32,10 @@ def list_rows(patterns: list[str]) -> list[str]:
     return [line.split()[0] for line in listing.splitlines()]
 
 
+def dependency(name: str) -> str:
+    return subprocess.check_output([ROOT / "scripts/dependencies", name], text=True).rstrip("\n")
+
+
 def environment(name: str) -> dict[str, str]:
     """Makes one platform the only one, with a disk cache of its own: PoCL's does not tell its settings apart."""
     variables = {key: value for key, value in os.environ.items() if key != "OCL_ICD_FILENAMES"}
@@ -39,9 +43,7 @@ def environment(name: str) -> dict[str, str]:
         variables.setdefault("TUFF_DEVICES", "cpu")
         vendors = BUILD / "vendors"
     else:
-        package = "pocl" if name in POCL_SETTINGS else name
-        prefix = subprocess.check_output([ROOT / "scripts/dependencies", package], text=True).rstrip("\n")
-        vendors = Path(prefix) / "etc/OpenCL/vendors"
+        vendors = Path(dependency("pocl" if name in POCL_SETTINGS else name)) / "etc/OpenCL/vendors"
     cache = BUILD / "bench/cache" / name
     cache.mkdir(parents=True, exist_ok=True)
     return variables | POCL_SETTINGS.get(name, {}) | {"OCL_ICD_VENDORS": str(vendors), "XDG_CACHE_HOME": str(cache)}
@@ -54,6 +56,9 @@ def parse(words: list[str]) -> Result:
 def measure(name: str, rows: list[str], options: list[str]) -> dict[str, Result]:
     """A row that crashes the platform fails, and the rest run in a new process."""
     variables = environment(name)
+    if any(row.startswith("libraries/") for row in rows):
+        variables["PATH"] = dependency("applications") + os.pathsep + variables["PATH"]
+        variables["HOME"] = variables["XDG_CACHE_HOME"]  # hashcat keeps its files there.
     results: dict[str, Result] = {}
     while remaining := [row for row in rows if row not in results]:
         command: list[str | Path] = [BENCHMARK, *options, *remaining]

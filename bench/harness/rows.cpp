@@ -17,7 +17,7 @@ Session& sharedSession() {
 }
 
 Figure measureJob(const std::string& file, const JobRow& row, const Settings& settings) {
-  Job job(sharedSession(), readSource(file), settings.checkOnly);
+  Job job(sharedSession(), file.ends_with("/") ? "" : readSource(file), settings.checkOnly);
   row.define(job);
   job.prepare();
   job.verify();

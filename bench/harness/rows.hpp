@@ -37,7 +37,8 @@ struct JobRow {
   std::function<void(Job&)> define;
 };
 
-/// As a global, adds rows that time jobs whose kernels are in `file`. Their group is the file's folder.
+/// As a global, adds rows that time jobs whose kernels are in `file`. Their group is the file's folder. Rows
+/// without kernels of their own name only the folder.
 struct JobRows {
   JobRows(const std::string& file, const std::vector<JobRow>& rows);
 };
