@@ -27,6 +27,14 @@ def build() -> None:
     subprocess.run([ROOT / "scripts/run", "tuff-bench", "--list"], stdout=subprocess.DEVNULL, check=True)
 
 
+def describe_machine() -> str:
+    lines = subprocess.check_output(["lscpu"], env=os.environ | {"LC_ALL": "C"}, text=True).splitlines()
+    facts = {key.strip(): value.strip() for key, _, value in (line.partition(":") for line in lines)}
+    vectors = " with AVX-512" if "avx512f" in facts.get("Flags", "") else ""
+    family = f" (family {facts['CPU family']})" if "CPU family" in facts else ""
+    return f"{len(os.sched_getaffinity(0))} cores of {facts['Model name']}{family}{vectors}"
+
+
 def list_rows(patterns: list[str]) -> list[str]:
     listing = subprocess.check_output([BENCHMARK, "--list", "--", *patterns], text=True)
     return [line.split()[0] for line in listing.splitlines()]

@@ -57,6 +57,10 @@ def summary(rows: list[Row]) -> str:
     return f"Geometric mean of {len(ratios)} of {len(rows)} rows: {mean:.2f}x. Lowest: {min(ratios):.2f}x."
 
 
+def overview(groups: Groups) -> str:
+    return "\n".join(f"- `{group}`. {summary(rows)}" for group, rows in groups.items())
+
+
 def table(group: str, rows: list[Row], markdown: bool) -> str:
     lines = [[group, "Tuff", "PoCL", "Intel", "Ratio"]]
     for row in rows:
@@ -65,7 +69,7 @@ def table(group: str, rows: list[Row], markdown: bool) -> str:
         )
     if markdown:
         lines.insert(1, ["---", "--:", "--:", "--:", "--:"])
-        return "".join(f"| {' | '.join(cells)} |\n" for cells in lines) + "\n" + summary(rows)
+        return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
     return "".join(f"{cells[0]:28}{''.join(f'{cell:>12}' for cell in cells[1:])}\n" for cells in lines) + summary(rows)
 
 

@@ -23,7 +23,7 @@ class Comparison(unittest.TestCase):
         self.assertEqual([row.ratio for row in self.groups["group"]], [8, 0.5, None])
 
     def test_the_mean_says_how_many_rows_it_leaves_out(self):
-        self.assertIn("Geometric mean of 2 of 3 rows: 2.00x. Lowest: 0.50x.", report.tables(self.groups, markdown=True))
+        self.assertIn("Geometric mean of 2 of 3 rows: 2.00x. Lowest: 0.50x.", report.overview(self.groups))
 
     def test_the_chart_is_well_formed_whatever_the_names(self):
         self.assertIn("group/a<b", [element.text for element in ElementTree.fromstring(report.chart(self.groups))])
