@@ -1,6 +1,7 @@
 #include "support/file.hpp"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,6 +21,11 @@ std::optional<Bytes> readAll(const FileDescriptor& file) {
   Bytes content(status.st_size);
   if (pread(file.get(), content.data(), content.size(), 0) != status.st_size) return std::nullopt;
   return content;
+}
+
+bool mayWrite(size_t size) {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
 }
 
 }  // namespace tuff

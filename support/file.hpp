@@ -33,4 +33,7 @@ FileDescriptor openForReading(const std::string& path);
 /// The whole of a regular file, wherever the descriptor's position is. Nothing if it is not one or cannot be read.
 std::optional<Bytes> readAll(const FileDescriptor& file);
 
+/// Whether a file may grow to this size. Writing past the process's limit would kill it with SIGXFSZ.
+bool mayWrite(size_t size);
+
 }  // namespace tuff

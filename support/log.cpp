@@ -1,16 +1,13 @@
 #include "support/log.hpp"
 
 #include <cstdio>
-#include <cstdlib>
-#include <string_view>
+
+#include "support/settings.hpp"
 
 namespace tuff {
 
 bool logIsOn() {
-  static const bool on = [] {
-    const char* setting = std::getenv("TUFF_LOG");
-    return setting != nullptr && *setting != '\0' && std::string_view(setting) != "0";
-  }();
+  static const bool on = isSwitchedOn("TUFF_LOG");
   return on;
 }
 

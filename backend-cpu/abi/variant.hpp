@@ -65,6 +65,9 @@ enum class Effort : uint8_t {
   Full,     ///< The gang that the cost model ranks at `VariantRequest::rank`.
 };
 
+/// What a variant does for the kernel's author, at the cost of speed.
+enum class Inspection : uint8_t { None, Checks, Debugger };
+
 struct VariantRequest {
   Processor processor;
   Assumptions assumptions;
@@ -73,6 +76,7 @@ struct VariantRequest {
   Extent typicalGroup{1024, 1, 1};  ///< Guides the choice of gang; any size still works.
   uint64_t itemCount = 1 << 20;     ///< Of a typical launch.
   bool invertsStreaming = false;    ///< Stores bypass the cache if the results would fit in it, and not otherwise.
+  Inspection inspection = Inspection::None;
   bool operator==(const VariantRequest&) const = default;
 };
 

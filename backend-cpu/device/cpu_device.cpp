@@ -6,6 +6,7 @@
 #include "backend-cpu/device/executor.hpp"
 #include "backend-cpu/device/machine.hpp"
 #include "backend-cpu/host/host_processor.hpp"
+#include "backend-cpu/inspect/inspected_kernel.hpp"
 #include "support/thread.hpp"
 
 namespace tuff::cpu {
@@ -35,6 +36,8 @@ class CpuDevice final : public Device {
   }
 
   std::unique_ptr<DeviceKernel> loadKernel(SharedBinary program, const KernelInfo& kernel) override {
+    if (auto inspected = createInspectedKernel(program, kernel, processor_, capabilities_.computeUnits))
+      return inspected;
     return TieredKernel::create(std::move(program), kernel, processor_, capabilities_.computeUnits);
   }
 

@@ -43,7 +43,8 @@ bool Operation::run(Workspace& workspace, Tasks tasks) const {
   if (tasks.empty()) return true;
   if (const auto* launch = std::get_if<Launch>(command_)) {
     if (!workspace.reserve(plan_.scratchSize)) return false;
-    workspace.call(plan_.entry, plan_.geometry, launch->arguments.data(), tasks.first, tasks.end);
+    const std::byte* arguments = plan_.arguments ? plan_.arguments : launch->arguments.data();
+    workspace.call(plan_.entry, plan_.geometry, arguments, tasks.first, tasks.end);
     return true;
   }
   const uint64_t first = tasks.first * bytesPerTask;

@@ -2,6 +2,7 @@
 // completes before it returns.
 #include "backend-cpu/loader/loaded_object.hpp"
 
+#include <llvm/ADT/StringMap.h>
 #include <llvm/ExecutionEngine/JITLink/ELF_aarch64.h>
 #include <llvm/ExecutionEngine/JITLink/ELF_x86_64.h>
 #include <unistd.h>
@@ -35,6 +36,7 @@ struct Linked {
   jitlink::InProcessMemoryManager memory{static_cast<uint64_t>(sysconf(_SC_PAGESIZE))};
   jitlink::JITLinkMemoryManager::FinalizedAlloc allocation;
   void* entry = nullptr;
+  llvm::StringMap<ByteView> sections;
   std::string failure;
 };
 
@@ -42,15 +44,16 @@ llvm::Error linkError(const llvm::Twine& reason) { return llvm::make_error<jitli
 
 class LinkContext final : public jitlink::JITLinkContext {
  public:
-  LinkContext(Linked& linked, llvm::StringRef entryName)
-      : JITLinkContext(nullptr), linked_(linked), entryName_(entryName) {}
+  LinkContext(Linked& linked, llvm::StringRef entryName, LoadedObject::RoutineFinder findMore)
+      : JITLinkContext(nullptr), linked_(linked), entryName_(entryName), findMore_(findMore) {}
 
   jitlink::JITLinkMemoryManager& getMemoryManager() override { return linked_.memory; }
 
   void lookup(const LookupMap& symbols, std::unique_ptr<jitlink::JITLinkAsyncLookupContinuation> next) override {
     jitlink::AsyncLookupResult found;
     for (const auto& [name, flags] : symbols) {
-      void* const routine = findRoutine(name);
+      void* routine = findRoutine(name);
+      if (!routine && findMore_) routine = findMore_(name);
       if (!routine) return next->run(linkError("it calls the undefined function " + name));
       found[name] = {llvm::orc::ExecutorAddr::fromPtr(routine), llvm::JITSymbolFlags::Exported};
     }
@@ -60,6 +63,10 @@ class LinkContext final : public jitlink::JITLinkContext {
   llvm::Error notifyResolved(jitlink::LinkGraph& graph) override {
     for (const jitlink::Symbol* symbol : graph.defined_symbols())
       if (symbol->getName() == entryName_) linked_.entry = symbol->getAddress().toPtr<void*>();
+    for (const jitlink::Section& section : graph.sections()) {
+      const jitlink::SectionRange range(section);
+      linked_.sections[section.getName()] = {range.getStart().toPtr<const std::byte*>(), range.getSize()};
+    }
     return linked_.entry ? llvm::Error::success() : linkError("it does not define " + entryName_);
   }
 
@@ -72,18 +79,20 @@ class LinkContext final : public jitlink::JITLinkContext {
  private:
   Linked& linked_;
   llvm::StringRef entryName_;
+  LoadedObject::RoutineFinder findMore_;
 };
 
 }  // namespace
 
 struct LoadedObject::Mapping : Linked {};
 
-LoadedObject::LoadedObject(ByteView object, const char* entryName) : mapping_(std::make_unique<Mapping>()) {
+LoadedObject::LoadedObject(ByteView object, const char* entryName, RoutineFinder findMore)
+    : mapping_(std::make_unique<Mapping>()) {
   // LLVM reads the headers in place, and `object` may be at any alignment.
   const Bytes aligned = copyOf(object);
   auto graph = readObject(llvm::MemoryBufferRef(asText(aligned), "kernel"));
   if (graph)
-    linkGraph(std::move(*graph), std::make_unique<LinkContext>(*mapping_, entryName));
+    linkGraph(std::move(*graph), std::make_unique<LinkContext>(*mapping_, entryName, findMore));
   else
     mapping_->failure = llvm::toString(graph.takeError());
   require(bool{mapping_->allocation}, CL_OUT_OF_RESOURCES, "the kernel's code cannot be loaded: {}", mapping_->failure);
@@ -91,5 +100,7 @@ LoadedObject::LoadedObject(ByteView object, const char* entryName) : mapping_(st
 }
 
 LoadedObject::~LoadedObject() = default;
+
+ByteView LoadedObject::section(std::string_view name) const { return mapping_->sections.lookup(name); }
 
 }  // namespace tuff::cpu

@@ -12,6 +12,7 @@ namespace tuff::cpu {
 /// How to run one launch: call `entry` for each of the tasks from 0 up to `taskCount`, in any order and grouping.
 struct LaunchPlan {
   Entry entry = nullptr;
+  const std::byte* arguments = nullptr;  ///< Null for the launch's own.
   Geometry geometry{};
   uint64_t taskCount = 0;
   size_t scratchSize = 0;

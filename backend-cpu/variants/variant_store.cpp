@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "backend-cpu/loader/perf_map.hpp"
 #include "support/clock.hpp"
 #include "support/log.hpp"
 #include "support/serialize.hpp"
@@ -85,6 +86,7 @@ const Variant& VariantStore::add(const VariantRequest& request, ByteView code, u
   while (!newest_.compare_exchange_weak(variant->older, variant)) {
   }
   ++count_;
+  nameForPerf(variant->object, kernel_.name);
   if (logIsOn())
     log("{}: a variant with {} took {:.1f} ms", kernel_.name, describe(variant->code.gang), compileNanoseconds * 1e-6);
   return *variant;

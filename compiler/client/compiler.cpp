@@ -8,12 +8,14 @@
 #include <climits>
 
 #include "compiler/client/container.hpp"
+#include "compiler/client/debug_source.hpp"
 #include "compiler/client/disk_cache.hpp"
 #include "compiler/client/server_pool.hpp"
 #include "compiler/client/server_process.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
 #include "support/serialize.hpp"
+#include "support/trace.hpp"
 
 namespace tuff {
 namespace {
@@ -97,12 +99,14 @@ Bytes askForCode(const ProgramBinary& program, CodeRequest request) {
 
 BuildResult buildSource(std::string_view source, std::span<const EmbeddedHeader> headers, std::string_view options,
                         const LanguageSupport& language, BuildGoal goal) {
-  return build(RequestKind::Source, serialize(SourceRequest{.name = "<source>",
-                                                            .source = std::string(source),
-                                                            .headers = {headers.begin(), headers.end()},
-                                                            .options = parse(options, goal),
-                                                            .language = language,
-                                                            .goal = goal}));
+  SourceRequest request{.name = "<source>",
+                        .source = std::string(source),
+                        .headers = {headers.begin(), headers.end()},
+                        .options = parse(options, goal),
+                        .language = language,
+                        .goal = goal};
+  addDebuggingNeeds(request);
+  return build(RequestKind::Source, serialize(request));
 }
 
 BuildResult buildSpirv(ByteView spirv, std::span<const SpecializationConstant> constants, std::string_view options,
@@ -145,6 +149,7 @@ Bytes generateCode(const ProgramBinary& program, const KernelInfo& kernel, Backe
   const Digest key = codeKey(program, kernel, backend, variant);
   return computeOnce(key, [&] {
     if (std::optional<Bytes> cached = DiskCache::ofUser().load(key)) return std::move(*cached);
+    const TraceSpan span("generate code for", kernel.name);
     Bytes code = askForCode(program, {program.digest, kernel.name, backend, copyOf(variant)});
     DiskCache::ofUser().store(key, code);
     return code;

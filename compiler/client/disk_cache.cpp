@@ -4,7 +4,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -17,6 +16,7 @@
 
 #include "support/file.hpp"
 #include "support/log.hpp"
+#include "support/settings.hpp"
 
 namespace tuff {
 namespace {
@@ -44,19 +44,13 @@ void createFolders(const std::string& path) {
   mkdir(path.c_str(), S_IRWXU);
 }
 
-/// Writing past the process's limit would kill it with SIGXFSZ.
-bool mayWrite(size_t size) {
-  rlimit limit{};
-  return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
-}
-
-void publish(const std::string& path, ByteView value, Digest checksum) {
+void publish(const std::string& path, ByteView value, ByteView checksum) {
   std::string temporary = path + ".XXXXXX";
   const FileDescriptor file(mkostemp(temporary.data(), O_CLOEXEC));
   if (!file) return;
-  const std::array<iovec, 2> parts{
-      {{const_cast<std::byte*>(value.data()), value.size()}, {&checksum, sizeof checksum}}};
-  const bool isWhole = writev(file.get(), parts.data(), parts.size()) == ssize_t(value.size() + sizeof checksum);
+  const std::array<iovec, 2> parts{{{const_cast<std::byte*>(value.data()), value.size()},
+                                    {const_cast<std::byte*>(checksum.data()), checksum.size()}}};
+  const bool isWhole = writev(file.get(), parts.data(), parts.size()) == ssize_t(value.size() + checksum.size());
   if (!isWhole || rename(temporary.c_str(), path.c_str()) != 0) unlink(temporary.c_str());
 }
 
@@ -90,6 +84,7 @@ std::string userFolder() {
 }
 
 uint64_t userSizeLimit() {
+  if (tuff::setting("TUFF_DUMP") != nullptr) return 0;  // Only code that is generated can be dumped.
   const char* setting = secure_getenv("TUFF_CACHE_SIZE");
   if (setting == nullptr) return defaultMebibytes << 20;
   uint32_t mebibytes = 0;
@@ -130,10 +125,20 @@ void DiskCache::store(const Digest& key, ByteView value) const {
   createFolders(parentOf(path));
   if (!isUsable()) return;
   const Digest checksum = checksumOf(key, value);
-  publish(path, value, checksum);
+  publish(path, value, std::as_bytes(std::span(checksum)));
   // The checksum serves as a die: with no count to share between processes, a shard is trimmed about once for each
   // sixty-fourth of its limit that is written, which leaves room for sixteen times that.
   if (checksum[0] % (shardLimit / 64) < size) trim(parentOf(path), shardLimit / 4 * 3);
+}
+
+std::optional<std::string> DiskCache::storeAsFile(std::string_view name, ByteView content) const {
+  if (folder_.empty() || sizeLimit_ == 0 || !mayWrite(content.size())) return std::nullopt;
+  // So few digits bound the number of such files.
+  const std::string path = fmt::format("{}/files/{:.3}/{}", folder_, toHexadecimal(digestOf(content)), name);
+  createFolders(parentOf(path));
+  if (!isUsable()) return std::nullopt;
+  publish(path, content, {});
+  return path;
 }
 
 bool DiskCache::isUsable() const {

@@ -19,6 +19,8 @@ class DiskCache {
   [[nodiscard]] std::optional<Bytes> load(const Digest& key) const;
   /// Other processes see the whole entry or none. Now and then this removes the entries that were used longest ago.
   void store(const Digest& key, ByteView value) const;
+  /// Keeps a plain file of that name for other programs to read, and returns its path. A later one may replace it.
+  [[nodiscard]] std::optional<std::string> storeAsFile(std::string_view name, ByteView content) const;
 
  private:
   [[nodiscard]] bool isUsable() const;

@@ -14,6 +14,7 @@ struct CompileOptions {
   std::string standard = "CL1.2";
   std::vector<std::string> clangArguments;  ///< Macros, include folders, warnings and the like, each as one word.
   CodeSettings settings;
+  bool keepsLines = false;  ///< Source positions and the names of variables, even without -g.
 };
 
 struct LinkOptions {

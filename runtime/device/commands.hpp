@@ -12,6 +12,8 @@ namespace tuff {
 
 class Allocation;
 class DeviceKernel;
+class LaunchCheck;
+struct KernelInfo;
 
 using Size3 = std::array<uint64_t, 3>;
 
@@ -31,6 +33,8 @@ struct Launch {
   uint64_t dynamicLocalSize = 0;
   /// Bit i is set when argument i is a buffer or an image whose bytes the kernel can reach in no other way.
   uint64_t distinctArguments = 0;
+  const KernelInfo* info = nullptr;
+  LaunchCheck* check = nullptr;  ///< Under TUFF_CHECK, on a device that uses the host's addresses.
 };
 
 /// The start of strided bytes in one of the device's allocations, or in the host's memory.

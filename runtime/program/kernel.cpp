@@ -9,6 +9,7 @@
 #include "runtime/program/executable.hpp"
 #include "runtime/queue/job.hpp"
 #include "support/error.hpp"
+#include "support/settings.hpp"
 
 namespace tuff {
 namespace {
@@ -275,7 +276,7 @@ Size3 Kernel::chooseLocalSize(Slot slot, const NDRange& range) const {
 void Kernel::addLaunch(Job& job, const NDRange& range) const {
   const Code& code = codeOn(job.slot());
   if (std::ranges::count(range.globalSize, 0) > 0) return requireArguments();
-  Launch launch{.kernel = code.loaded, .range = range};
+  Launch launch{.kernel = code.loaded, .range = range, .info = code.info};
   ArgumentWriter(*this, code, job).fill(launch);
 
   const uint64_t needed = code.info->localMemorySize + launch.dynamicLocalSize;
@@ -283,6 +284,8 @@ void Kernel::addLaunch(Job& job, const NDRange& range) const {
   require(needed <= available, CL_OUT_OF_RESOURCES, "kernel {} needs {} bytes of local memory, and the device has {}",
           info_->name, needed, available);
   launch.dynamicLocalSize = roundUp(launch.dynamicLocalSize, limits::alignment);
+  if (checkingIsOn() && job.device().capabilities().usesHostAddresses)
+    launch.check = &job.addCheck(extents(job.slot()));
   code.loaded->prepare(launch);
   job.launch(launch, code.executable);
 }

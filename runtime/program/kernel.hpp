@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/device/launch_check.hpp"
 #include "runtime/memory/memory.hpp"
 #include "runtime/program/program.hpp"
 
@@ -69,6 +70,7 @@ class Kernel final : public Object<cl_kernel, ObjectKind::Kernel, CL_INVALID_KER
   class ArgumentWriter;
 
   [[nodiscard]] const Code& codeOn(Slot slot) const;
+  [[nodiscard]] std::vector<LaunchCheck::Extent> extents(Slot slot) const;
 
   Ref<Program> program_;
   std::vector<Code> code_;  ///< By slot.

@@ -8,6 +8,7 @@
 #include "runtime/error_code.hpp"
 #include "runtime/platform/features.hpp"
 #include "runtime/program/executable.hpp"
+#include "support/trace.hpp"
 
 namespace tuff {
 namespace {
@@ -110,6 +111,7 @@ cl_int Program::runOnEachDevice(const Request& request, cl_int failureCode, cons
     try {
       build.options = request.options;
       const PlatformDevice& device = context_->device(slot);
+      const TraceSpan span("build for", device.capabilities().name);
       BuildResult result = step(slot, request.options, languageSupport(device.capabilities()));
       build.log = std::move(result.log);
       if (result.binary && result.binary->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {

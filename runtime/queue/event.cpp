@@ -6,6 +6,7 @@
 #include "runtime/queue/queue.hpp"
 #include "runtime/queue/task.hpp"
 #include "support/error.hpp"
+#include "support/trace.hpp"
 
 namespace tuff {
 namespace {
@@ -26,6 +27,7 @@ void resolveAll(Dependency* list, Task::Resolution resolution) {
 }  // namespace
 
 cl_int Event::wait() {
+  const TraceSpan span("wait");
   if (!hasEnded() && queue()) {
     Device& device = queue()->device().backend();
     device.flush();

@@ -5,10 +5,12 @@
 #include <cstring>
 
 #include "compiler/client/printf_record.hpp"
+#include "runtime/background.hpp"
 #include "runtime/device/run_now.hpp"
 #include "runtime/platform/limits.hpp"
 #include "runtime/printf/printf_text.hpp"
 #include "runtime/program/executable.hpp"
+#include "support/error.hpp"
 
 namespace tuff {
 namespace {
@@ -135,6 +137,15 @@ bool Job::tryAcquireMemory() {
 
 void Job::acquireMemory() {
   for (const MemoryUse& use : uses_) use.memory->storage().migrateAndUse(slot_, use.range, use.access);
+}
+
+void Job::reportFaults() const {
+  for (const LaunchCheck& check : checks_) {
+    if (!check.hasFailed()) continue;
+    runInBackground(Lane::Callbacks,
+                    [context = Ref(context_), fault = check.fault()] { context->reportError(fault.c_str()); });
+  }
+  require(std::ranges::none_of(checks_, &LaunchCheck::hasFailed), CL_OUT_OF_RESOURCES, "TUFF_CHECK has found a fault");
 }
 
 void Job::printOutput() const {

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <forward_list>
 #include <memory>
 #include <memory_resource>
 #include <span>
 #include <vector>
 
+#include "runtime/device/launch_check.hpp"
 #include "runtime/memory/memory.hpp"
 
 namespace tuff {
@@ -43,6 +45,8 @@ class Job {
   std::span<std::byte> allocateArguments(size_t size);
   /// Adds a printf buffer for the next launch, to be printed when the job ends, and returns its device address.
   uint64_t addPrintfBuffer(const std::shared_ptr<Executable>& executable);
+  /// Adds a check for a launch to report to.
+  LaunchCheck& addCheck(std::vector<LaunchCheck::Extent> extents) { return checks_.emplace_front(std::move(extents)); }
   void launch(const Launch& launch, const std::shared_ptr<Executable>& executable);
 
   void reserveCommands(size_t count) { commands_.reserve(count); }
@@ -57,6 +61,8 @@ class Job {
   void acquireMemory();
   /// Writes what its kernels printed to the standard output.
   void printOutput() const;
+  /// Tells the context's callback of each check that has failed, and then throws.
+  void reportFaults() const;
 
  private:
   struct MemoryUse {
@@ -81,6 +87,7 @@ class Job {
   std::pmr::vector<MemoryUse> uses_{&arena_};
   std::pmr::vector<std::shared_ptr<Executable>> executables_{&arena_};
   std::vector<PrintfBuffer> printfBuffers_;
+  std::forward_list<LaunchCheck> checks_;
 };
 
 }  // namespace tuff

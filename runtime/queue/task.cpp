@@ -5,8 +5,10 @@
 #include "runtime/background.hpp"
 #include "runtime/error_code.hpp"
 #include "runtime/queue/queue.hpp"
+#include "runtime/queue/trace_task.hpp"
 #include "support/clock.hpp"
 #include "support/log.hpp"
+#include "support/trace.hpp"
 
 namespace tuff {
 namespace {
@@ -40,7 +42,7 @@ void ReadyTasks::add(Task& task) { task.nextReady_ = std::exchange(innermostRead
 
 Task::Task(Queue& queue, cl_command_type commandType)
     : Event(commandType, CL_QUEUED), queue_(queue), job_(std::in_place, queue.context(), queue.slot()) {
-  wantsTimes = queue.profiles();
+  wantsTimes = queue.profiles() || traceIsOn();
   times_.queued = now();
   if (queue.device().capabilities().keepsSubmissionOrder) orderedDevice_ = &queue.device().backend();
 }
@@ -136,9 +138,11 @@ void Task::finished(cl_int status, uint64_t startTime, uint64_t endTime) {
   if (failure_ != CL_SUCCESS) status = failure_;
   if (status == CL_COMPLETE && awaitedEventFails()) status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
   if (status == CL_COMPLETE) status = statusOf([&] { job_->printOutput(); });
+  if (status == CL_COMPLETE) status = statusOf([&] { job_->reportFaults(); });
   if (status != CL_COMPLETE && status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) queue_->noteFailure(status);
   times_.started = std::max(startTime, times_.submitted);
   times_.ended = std::max(endTime, times_.started);
+  if (wantsTimes && traceIsOn()) statusOf([&] { traceTask(*this, job_->commands(), status); });
 
   // Whoever sees the event end may expect its own release of a buffer to be the last.
   hostCall_ = nullptr;

@@ -1,0 +1,1 @@
+tuff_library(tuff_cpu_inspect USES tuff_cpu_variants)
