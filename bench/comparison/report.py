@@ -32,7 +32,7 @@ Groups = dict[str, list[Row]]
 
 def compare(rows: list[str], results: dict[str, dict[str, Result]], worst_first: bool) -> Groups:
     groups: Groups = {}
-    for row in rows:
+    for row in sorted(rows, key=lambda row: not row.startswith("kernels/")):
         group, name = row.split("/", 1)
         found = {platform: figures.get(row, Result("-")) for platform, figures in results.items()}
         pocl = best(found[setting] for setting in POCL_SETTINGS)
