@@ -48,6 +48,8 @@ struct KernelInfo {
   /// Whether anything that the kernel reaches can tell how the range is cut into work-groups: a barrier, local
   /// memory, or a local or group id or size.
   bool observesWorkGroups = true;
+  bool usesSubGroups = false;         ///< Implies observesWorkGroups.
+  uint32_t requiredSubGroupSize = 0;  ///< Zero when none is required.
 };
 
 /// The storage that all kernels of a program share for its writable program-scope variables.
