@@ -135,6 +135,20 @@ TEST_CASE("integer dot products extend each side by its own signedness, and satu
   checkComponentwise(device, uintType, 1, triplesOf(uintType, 200), expressions);
 }
 
+TEST_CASE("Clang's checked arithmetic finds carries, borrows and overflow") {
+  const TestDevice device = GENERATE(everyDevice());
+  for (const ScalarType& type : {uintType, ulongType}) {
+    const auto overflows = [=](Number exact) { return exact < type.least() || exact > type.greatest(); };
+    const auto check = [](const char* name) {
+      return fmt::format("({{ T r; (int)__builtin_{}_overflow(a, b, &r); }})", name);
+    };
+    checkComponentwise(device, type, 1, triplesOf(type, 100),
+                       {{check("add"), intType, [=](Operands x) { return overflows(x.a + x.b); }},
+                        {check("sub"), intType, [=](Operands x) { return overflows(x.a - x.b); }},
+                        {check("mul"), intType, [=](Operands x) { return overflows(x.a * x.b); }}});
+  }
+}
+
 TEST_CASE("any and all test the top bits") {
   const TestDevice device = GENERATE(everyDevice());
   checkComponentwise(
