@@ -85,8 +85,9 @@ cl_command_buffer_khr clCreateCommandBufferKHR(cl_uint queueCount, const cl_comm
     if (errorCode) *errorCode = CL_INVALID_VALUE;
     return nullptr;
   }
-  return apiCreate(queues[0], errorCode,
-                   [&](Queue& queue) { return make<CommandBuffer>(queue, describe(properties))->giveToApplication(); });
+  return apiCreate(queues[0], errorCode, [&](Queue& queue) {
+    return make<CommandBuffer>(onHost(queue), describe(properties))->giveToApplication();
+  });
 }
 
 cl_int clRetainCommandBufferKHR(cl_command_buffer_khr buffer) { return apiRetain(buffer); }

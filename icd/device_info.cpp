@@ -2,21 +2,23 @@
 #include <algorithm>
 #include <array>
 
+#include "builtins/include/device_queue.h"
 #include "icd/command_buffer.hpp"
 #include "icd/platform.hpp"
 #include "icd/reply.hpp"
 #include "runtime/platform/features.hpp"
 #include "runtime/platform/limits.hpp"
-#include "runtime/queue/queue.hpp"
+#include "runtime/queue/child_kernels.hpp"
 
 using namespace tuff;
 
 namespace {
 
-constexpr std::array<cl_name_version, 4> languageVersions{{{CL_MAKE_VERSION(1, 0, 0), "OpenCL C"},
+constexpr std::array<cl_name_version, 5> languageVersions{{{CL_MAKE_VERSION(1, 0, 0), "OpenCL C"},
                                                            {CL_MAKE_VERSION(1, 1, 0), "OpenCL C"},
                                                            {CL_MAKE_VERSION(1, 2, 0), "OpenCL C"},
-                                                           {CL_MAKE_VERSION(3, 0, 0), "OpenCL C"}}};
+                                                           {CL_MAKE_VERSION(3, 0, 0), "OpenCL C"},
+                                                           {CL_MAKE_VERSION(2, 0, 0), "OpenCL C"}}};
 constexpr unsigned newestSpirvMinorVersion = 4;
 
 std::vector<cl_name_version> spirvVersions() {
@@ -41,35 +43,34 @@ constexpr cl_device_atomic_capabilities allOrdersAndScopes =
 constexpr cl_device_fp_atomic_capabilities_ext floatAtomics =
     CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT | CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT | CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT |
     CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT;
+constexpr cl_bitfield allClocks = CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR |
+                                  CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR |
+                                  CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR;
 constexpr cl_device_svm_capabilities allOfSvm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
                                                 CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS;
 constexpr cl_device_unified_shared_memory_capabilities_intel allOfUnifiedMemory =
     CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL |
     CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL;
 
-void answerAboutAbsentFeatures(cl_device_info name, const Reply& reply) {
+void answerAboutPipesAndQueues(const Capabilities& device, cl_device_info name, const Reply& reply) {
+  const auto ifEnqueues = [&](cl_uint value) { return device.usesHostAddresses ? value : 0; };
   switch (name) {
-    case CL_DEVICE_BUILT_IN_KERNELS:                       return reply.text("");
-    case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:          return reply.list<cl_name_version>({});
-    case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
+    case CL_DEVICE_PIPE_SUPPORT:                 return reply.value<cl_bool>(CL_TRUE);
+    case CL_DEVICE_MAX_PIPE_ARGS:                return reply.value<cl_uint>(64);
+    case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS: return reply.value<cl_uint>(1024);
+    case CL_DEVICE_PIPE_MAX_PACKET_SIZE:         return reply.value<cl_uint>(limits::pipePacketSize);
     case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
-    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:             return reply.value<cl_bitfield>(0);
-    case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
-    case CL_DEVICE_PIPE_SUPPORT:
-    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return reply.value<cl_bool>(CL_FALSE);
-    case CL_DEVICE_MAX_NUM_SUB_GROUPS:
-    case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
-    case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
+      return reply.value<cl_bitfield>(ifEnqueues(CL_DEVICE_QUEUE_SUPPORTED | CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT));
+    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:     return reply.value<cl_bitfield>(ifEnqueues(Queue::supportedFlags));
+    case CL_DEVICE_MAX_ON_DEVICE_EVENTS:           return reply.value<cl_uint>(ifEnqueues(EnqueueArea::EventCount - 1));
+    case CL_DEVICE_MAX_ON_DEVICE_QUEUES:           return reply.value<cl_uint>(ifEnqueues(64));
     case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
-    case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
-    case CL_DEVICE_MAX_PIPE_ARGS:
-    case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
-    case CL_DEVICE_PIPE_MAX_PACKET_SIZE:                   return reply.value<cl_uint>(0);
-    default:                                               failForQuery(name);
+    case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE: return reply.value<cl_uint>(ifEnqueues(deviceQueueSize));
+    default:                                       failForQuery(name);
   }
 }
 
-void answerAboutImages(cl_device_info name, const Reply& reply) {
+void answerAboutImages(const Capabilities& device, cl_device_info name, const Reply& reply) {
   switch (name) {
     case CL_DEVICE_IMAGE_SUPPORT:                return reply.value<cl_bool>(CL_TRUE);
     case CL_DEVICE_IMAGE2D_MAX_WIDTH:
@@ -85,13 +86,14 @@ void answerAboutImages(cl_device_info name, const Reply& reply) {
     case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
     case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS:    return reply.value<cl_uint>(64);
     case CL_DEVICE_MAX_SAMPLERS:                 return reply.value<cl_uint>(32);
-    default:                                     return answerAboutAbsentFeatures(name, reply);
+    default:                                     return answerAboutPipesAndQueues(device, name, reply);
   }
 }
 
 void answerAboutMemory(const Capabilities& device, cl_device_info name, const Reply& reply) {
   switch (name) {
     case CL_DEVICE_ADDRESS_BITS:              return reply.value<cl_uint>(64);
+    case CL_DEVICE_ERROR_CORRECTION_SUPPORT:  return reply.value<cl_bool>(CL_FALSE);
     case CL_DEVICE_ENDIAN_LITTLE:             return reply.value<cl_bool>(CL_TRUE);
     case CL_DEVICE_GLOBAL_MEM_SIZE:           return reply.value<cl_ulong>(device.globalMemorySize);
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE:        return reply.value<cl_ulong>(device.maxAllocationSize);
@@ -122,7 +124,7 @@ void answerAboutMemory(const Capabilities& device, cl_device_info name, const Re
     case CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
     case CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL:
       return reply.value<cl_bitfield>(device.usesHostAddresses ? allOfUnifiedMemory : 0);
-    default: return answerAboutImages(name, reply);
+    default: return answerAboutImages(device, name, reply);
   }
 }
 
@@ -166,6 +168,24 @@ void answerAboutArithmetic(const Capabilities& device, cl_device_info name, cons
   }
 }
 
+void answerAboutLanguages(const Capabilities& device, cl_device_info name, const Reply& reply) {
+  const bool hasAllOf2 = device.usesHostAddresses;  // OpenCL C 2.0 includes device-side enqueue.
+  switch (name) {
+    case CL_DEVICE_OPENCL_C_VERSION: return reply.text(hasAllOf2 ? "OpenCL C 2.0 Tuff" : "OpenCL C 1.2 Tuff");
+    case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR:
+      return reply.value<cl_version>(hasAllOf2 ? CL_MAKE_VERSION(2, 0, 0) : CL_MAKE_VERSION(1, 2, 0));
+    case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT: return reply.value<cl_version>(CL_MAKE_VERSION(1, 0, 0));
+    case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
+      return reply.list<cl_name_version>(std::span(languageVersions).first(hasAllOf2 ? 5 : 4));
+    case CL_DEVICE_OPENCL_C_FEATURES:             return reply.list<cl_name_version>(languageFeatures(device));
+    case CL_DEVICE_IL_VERSION:                    return reply.text(spirvVersionText());
+    case CL_DEVICE_ILS_WITH_VERSION:              return reply.list<cl_name_version>(spirvVersions());
+    case CL_DEVICE_BUILT_IN_KERNELS:              return reply.text("");
+    case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return reply.list<cl_name_version>({});
+    default:                                      return answerAboutArithmetic(device, name, reply);
+  }
+}
+
 void answerAboutExecution(const Capabilities& device, cl_device_info name, const Reply& reply) {
   switch (name) {
     case CL_DEVICE_MAX_COMPUTE_UNITS:                  return reply.value<cl_uint>(device.computeUnits);
@@ -174,8 +194,10 @@ void answerAboutExecution(const Capabilities& device, cl_device_info name, const
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:                return reply.list<size_t>(device.maxWorkItemSizes);
     case CL_DEVICE_MAX_WORK_GROUP_SIZE:                return reply.value<size_t>(device.maxWorkGroupSize);
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return reply.value<size_t>(device.preferredWorkGroupMultiple);
-    case CL_DEVICE_PROFILING_TIMER_RESOLUTION:         return reply.value<size_t>(device.timerResolutionNanoseconds);
-    case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:           return reply.value<cl_bitfield>(Queue::supportedFlags);
+    case CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR:
+      return reply.value<cl_bitfield>(device.type == CL_DEVICE_TYPE_CPU ? allClocks : 0);
+    case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return reply.value<size_t>(device.timerResolutionNanoseconds);
+    case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:   return reply.value<cl_bitfield>(Queue::supportedFlags);
     case CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR:
       return reply.value<cl_bitfield>(Queue::supportedFlags);
     case CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: return reply.value<cl_bitfield>(0);
@@ -185,13 +207,11 @@ void answerAboutExecution(const Capabilities& device, cl_device_info name, const
                                       CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR);
     case CL_DEVICE_EXECUTION_CAPABILITIES:
       return reply.value<cl_bitfield>(CL_EXEC_KERNEL | (device.usesHostAddresses ? CL_EXEC_NATIVE_KERNEL : 0));
-    case CL_DEVICE_OPENCL_C_VERSION:                        return reply.text("OpenCL C 1.2 Tuff");
-    case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR:            return reply.value<cl_version>(CL_MAKE_VERSION(1, 2, 0));
-    case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT:      return reply.value<cl_version>(CL_MAKE_VERSION(1, 0, 0));
-    case CL_DEVICE_OPENCL_C_ALL_VERSIONS:                   return reply.list<cl_name_version>(languageVersions);
-    case CL_DEVICE_OPENCL_C_FEATURES:                       return reply.list<cl_name_version>(languageFeatures(device));
-    case CL_DEVICE_IL_VERSION:                              return reply.text(spirvVersionText());
-    case CL_DEVICE_ILS_WITH_VERSION:                        return reply.list<cl_name_version>(spirvVersions());
+    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return reply.value<cl_bool>(CL_FALSE);
+    case CL_DEVICE_SUB_GROUP_SIZES_INTEL:                  return reply.list<size_t>(device.subGroupSizes);
+    case CL_DEVICE_MAX_NUM_SUB_GROUPS:
+      return reply.value<cl_uint>(
+          device.subGroupSizes.empty() ? 0 : device.maxWorkGroupSize / std::ranges::min(device.subGroupSizes));
     case CL_DEVICE_AVAILABLE:
     case CL_DEVICE_COMPILER_AVAILABLE:
     case CL_DEVICE_LINKER_AVAILABLE:
@@ -199,7 +219,7 @@ void answerAboutExecution(const Capabilities& device, cl_device_info name, const
     case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
     case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
     case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: return reply.value<cl_bool>(CL_TRUE);
-    default:                                                return answerAboutArithmetic(device, name, reply);
+    default:                                                return answerAboutLanguages(device, name, reply);
   }
 }
 
@@ -236,6 +256,7 @@ void answerDeviceQuery(const PlatformDevice& device, cl_device_info name, const 
     case CL_DEVICE_PARENT_DEVICE:             return reply.handleOrNull(device.parent());
     case CL_DEVICE_REFERENCE_COUNT:           return reply.value<cl_uint>(device.parent() ? device.applicationCount() : 1);
     case CL_DEVICE_PARTITION_MAX_SUB_DEVICES: return reply.value<cl_uint>(divides ? capabilities.computeUnits : 0);
+    case CL_DEVICE_PARTITION_AFFINITY_DOMAIN: return reply.value<cl_device_affinity_domain>(0);
     case CL_DEVICE_PARTITION_TYPE:
       return device.parent() ? reply.list<Property>(device.partitionType()) : reply.value<Property>(0);
     case CL_DEVICE_PARTITION_PROPERTIES:

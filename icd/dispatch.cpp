@@ -117,6 +117,10 @@ constexpr cl_icd_dispatch makeDispatchTable() {
   TUFF_ENTRY(clEnqueueBarrierWithWaitList);
   TUFF_ENTRY(clGetExtensionFunctionAddressForPlatform);
   TUFF_ENTRY(clCreateCommandQueueWithProperties);
+  TUFF_ENTRY(clCreatePipe);
+  TUFF_ENTRY(clGetPipeInfo);
+  TUFF_ENTRY(clSetDefaultDeviceCommandQueue);
+  TUFF_ENTRY(clGetKernelSubGroupInfo);
   TUFF_ENTRY(clSVMAlloc);
   TUFF_ENTRY(clSVMFree);
   TUFF_ENTRY(clEnqueueSVMFree);
@@ -136,6 +140,7 @@ constexpr cl_icd_dispatch makeDispatchTable() {
   TUFF_ENTRY(clCreateBufferWithProperties);
   TUFF_ENTRY(clCreateImageWithProperties);
   TUFF_ENTRY(clSetContextDestructorCallback);
+  table.clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo;
 
   table.clSetCommandQueueProperty = unsupported;
   table.clCreateFromGLBuffer = unsupported;
@@ -156,11 +161,6 @@ constexpr cl_icd_dispatch makeDispatchTable() {
   table.clEnqueueAcquireEGLObjectsKHR = unsupported;
   table.clEnqueueReleaseEGLObjectsKHR = unsupported;
   table.clCreateEventFromEGLSyncKHR = unsupported;
-  table.clCreatePipe = unsupported;
-  table.clGetPipeInfo = unsupported;
-  table.clGetKernelSubGroupInfoKHR = unsupported;
-  table.clGetKernelSubGroupInfo = unsupported;
-  table.clSetDefaultDeviceCommandQueue = unsupported;
   table.clSetProgramReleaseCallback = unsupported;
   return table;
 }
@@ -207,6 +207,7 @@ void* extensionFunction(std::string_view wanted) {
   TUFF_EXTENSION(clGetMutableCommandInfoKHR);
   TUFF_EXTENSION(clSetKernelArgDevicePointerEXT);
   TUFF_ALIAS(clSetKernelArgMemPointerINTEL, clSetKernelArgSVMPointer);
+  TUFF_ALIAS(clGetKernelSubGroupInfoKHR, clGetKernelSubGroupInfo);
   TUFF_ALIAS(clCreateProgramWithILKHR, clCreateProgramWithIL);
   TUFF_ALIAS(clCreateCommandQueueWithPropertiesKHR, clCreateCommandQueueWithProperties);
   return nullptr;

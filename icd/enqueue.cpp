@@ -3,7 +3,7 @@
 namespace tuff {
 
 Ref<Task> createTask(Queue& queue, cl_command_type type, const Timing& timing) {
-  Ref<Task> task = make<Task>(queue, type);
+  Ref<Task> task = make<Task>(onHost(queue), type);
   for (cl_event event : listOf(timing.waitCount, timing.waitList, "events", CL_INVALID_EVENT_WAIT_LIST)) {
     task->addAwaited(unwrapIn(queue.context(), event, CL_INVALID_EVENT_WAIT_LIST));
   }

@@ -16,6 +16,11 @@ struct Timing {
   Ordering ordering;
 };
 
+inline Queue& onHost(Queue& queue) {
+  require(!queue.isOnDevice(), CL_INVALID_COMMAND_QUEUE, "only kernels can use a queue on the device");
+  return queue;
+}
+
 /// An empty task that awaits the wait list, which is checked.
 Ref<Task> createTask(Queue& queue, cl_command_type type, const Timing& timing);
 /// Enqueues it, and waits if asked to.

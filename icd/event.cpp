@@ -26,8 +26,8 @@ void answerProfilingQuery(const Event& event, cl_profiling_info name, const Repl
     case CL_PROFILING_COMMAND_QUEUED:   return reply.value<cl_ulong>(times.queued);
     case CL_PROFILING_COMMAND_SUBMIT:   return reply.value<cl_ulong>(times.submitted);
     case CL_PROFILING_COMMAND_START:    return reply.value<cl_ulong>(times.started);
-    case CL_PROFILING_COMMAND_END:
-    case CL_PROFILING_COMMAND_COMPLETE: return reply.value<cl_ulong>(times.ended);
+    case CL_PROFILING_COMMAND_END:      return reply.value<cl_ulong>(times.ended);
+    case CL_PROFILING_COMMAND_COMPLETE: return reply.value<cl_ulong>(times.completed);
     default:                            failForQuery(name);
   }
 }

@@ -100,8 +100,8 @@ Memory::Description describeImageView(Context& context, cl_mem_flags flags, cons
                                       ImageLayout layout) {
   Memory& parent = unwrapIn(context, image.mem_object, CL_INVALID_IMAGE_DESCRIPTOR);
   const bool is2d = image.image_type == CL_MEM_OBJECT_IMAGE2D;
-  require(parent.isImage() ? is2d && parent.type() == CL_MEM_OBJECT_IMAGE2D
-                           : is2d || image.image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER,
+  require(parent.isBuffer() ? is2d || image.image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER
+                            : is2d && parent.type() == CL_MEM_OBJECT_IMAGE2D,
           CL_INVALID_IMAGE_DESCRIPTOR, "such an image cannot be made from such a memory object");
   Memory::Description description = describeView(parent, flags, 0);
   if (parent.isImage()) {

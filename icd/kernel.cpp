@@ -4,6 +4,7 @@
 
 #include "icd/reply.hpp"
 #include "runtime/memory/sampler.hpp"
+#include "runtime/queue/queue.hpp"
 
 namespace tuff {
 namespace {
@@ -31,14 +32,14 @@ ApiHandle handleAt(cl_uint index, size_t size, const void* value) {
 Memory* bufferArgument(const Kernel& kernel, cl_uint index, cl_mem handle) {
   if (!handle) return nullptr;
   Memory& buffer = unwrapIn(kernel.context(), handle);
-  require(!buffer.isImage(), CL_INVALID_MEM_OBJECT, "argument {} takes a buffer, not an image", index);
+  require(buffer.isBuffer(), CL_INVALID_MEM_OBJECT, "argument {} takes a buffer", index);
   return &buffer;
 }
 
 Memory* imageArgument(const Kernel& kernel, cl_uint index, cl_mem handle) {
   const ArgumentInfo& argument = kernel.info().arguments[index];
   Memory& image = unwrapIn(kernel.context(), handle);
-  require(image.isImage(), CL_INVALID_MEM_OBJECT, "argument {} takes an image, not a buffer", index);
+  require(image.isImage(), CL_INVALID_MEM_OBJECT, "argument {} takes an image", index);
   const cl_mem_flags forbidden = argument.access == CL_KERNEL_ARG_ACCESS_READ_ONLY    ? CL_MEM_WRITE_ONLY
                                  : argument.access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY ? CL_MEM_READ_ONLY
                                                                                       : 0;
@@ -46,9 +47,9 @@ Memory* imageArgument(const Kernel& kernel, cl_uint index, cl_mem handle) {
   return &image;
 }
 
-void requirePointerArgument(const Kernel& kernel, cl_uint index) {
+void requirePointerArgument(const Kernel& kernel, cl_uint index, cl_int code) {
   const ArgumentKind kind = argumentAt(kernel, index).kind;
-  require(kind == ArgumentKind::GlobalPointer || kind == ArgumentKind::ConstantPointer, CL_INVALID_ARG_VALUE,
+  require(kind == ArgumentKind::GlobalPointer || kind == ArgumentKind::ConstantPointer, code,
           "argument {} is not a pointer to global or constant memory", index);
 }
 
@@ -82,6 +83,7 @@ void answerWorkGroupQuery(const Kernel& kernel, Slot slot, cl_kernel_work_group_
     case CL_KERNEL_WORK_GROUP_SIZE:                    return reply.value<size_t>(device.maxWorkGroupSize);
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:            return reply.list<size_t>(info.requiredWorkGroupSize);
     case CL_KERNEL_LOCAL_MEM_SIZE:                     return reply.value<cl_ulong>(kernel.localMemorySize(slot));
+    case CL_KERNEL_SPILL_MEM_SIZE_INTEL:               return reply.value<cl_ulong>(0);
     case CL_KERNEL_PRIVATE_MEM_SIZE:                   return reply.value<cl_ulong>(info.privateMemorySize);
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return reply.value<size_t>(device.preferredWorkGroupMultiple);
     default:                                           failForQuery(name);
@@ -91,6 +93,7 @@ void answerWorkGroupQuery(const Kernel& kernel, Slot slot, cl_kernel_work_group_
 cl_kernel_arg_address_qualifier addressSpaceOf(ArgumentKind kind) {
   switch (kind) {
     case ArgumentKind::GlobalPointer:
+    case ArgumentKind::Pipe:
     case ArgumentKind::Image:           return CL_KERNEL_ARG_ADDRESS_GLOBAL;
     case ArgumentKind::ConstantPointer: return CL_KERNEL_ARG_ADDRESS_CONSTANT;
     case ArgumentKind::LocalPointer:    return CL_KERNEL_ARG_ADDRESS_LOCAL;
@@ -109,7 +112,8 @@ void answerArgumentQuery(const ArgumentInfo& argument, cl_kernel_arg_info name, 
   }
 }
 
-/// Null stands for the only device that has the kernel.
+}  // namespace
+
 Slot slotOfKernel(const Kernel& kernel, cl_device_id device) {
   const std::vector<Slot>& slots = kernel.program().input().slots;
   require(device || slots.size() == 1, CL_INVALID_DEVICE, "the kernel has several devices, and none is named");
@@ -117,8 +121,6 @@ Slot slotOfKernel(const Kernel& kernel, cl_device_id device) {
   require(kernel.isBuiltFor(slot), CL_INVALID_DEVICE, "the program has not been built for the device");
   return slot;
 }
-
-}  // namespace
 
 void setArgument(Kernel& kernel, cl_uint index, size_t size, const void* value) {
   const ArgumentInfo& argument = argumentAt(kernel, index);
@@ -128,6 +130,16 @@ void setArgument(Kernel& kernel, cl_uint index, size_t size, const void* value) 
       return kernel.setMemory(index, bufferArgument(kernel, index, handleAt<cl_mem>(index, size, value)));
     case ArgumentKind::Image:
       return kernel.setMemory(index, imageArgument(kernel, index, handleAt<cl_mem>(index, size, value)));
+    case ArgumentKind::Pipe: {
+      Memory& pipe = unwrapIn(kernel.context(), handleAt<cl_mem>(index, size, value));
+      require(pipe.isPipe(), CL_INVALID_MEM_OBJECT, "argument {} takes a pipe", index);
+      return kernel.setMemory(index, &pipe);
+    }
+    case ArgumentKind::Queue: {
+      const Queue& queue = unwrap(handleAt<cl_command_queue>(index, size, value), CL_INVALID_DEVICE_QUEUE);
+      require(queue.isOnDevice(), CL_INVALID_DEVICE_QUEUE, "argument {} takes a queue on the device", index);
+      return kernel.setValue(index, value);
+    }
     case ArgumentKind::Sampler:
       return kernel.setSampler(index, unwrapIn(kernel.context(), handleAt<cl_sampler>(index, size, value)));
     case ArgumentKind::LocalPointer:
@@ -143,7 +155,7 @@ void setArgument(Kernel& kernel, cl_uint index, size_t size, const void* value) 
 
 void setPointerArgument(Kernel& kernel, cl_uint index, const void* pointer) {
   requireSharedMemory(kernel);
-  requirePointerArgument(kernel, index);
+  requirePointerArgument(kernel, index, CL_INVALID_ARG_VALUE);
   kernel.setHostPointer(index, pointer);
 }
 
@@ -174,7 +186,9 @@ using namespace tuff;
 cl_kernel clCreateKernel(cl_program handle, const char* name, cl_int* errorCode) {
   return apiCreate(handle, errorCode, [&](Program& program) {
     requireGiven(name, "the kernel's name");
-    return make<Kernel>(program, name)->giveToApplication();
+    const Ref<Kernel> kernel = make<Kernel>(program, name);
+    require(!kernel->isBlock(), CL_INVALID_KERNEL_NAME, "the program has no kernel named {}", name);
+    return kernel->giveToApplication();
   });
 }
 
@@ -209,7 +223,7 @@ cl_int clSetKernelArgSVMPointer(cl_kernel handle, cl_uint index, const void* poi
 
 cl_int clSetKernelArgDevicePointerEXT(cl_kernel handle, cl_uint index, cl_ulong address) {
   return apiCall(handle, [&](Kernel& kernel) {
-    requirePointerArgument(kernel, index);
+    requirePointerArgument(kernel, index, CL_INVALID_ARG_INDEX);
     kernel.setDevicePointer(index, address);
   });
 }

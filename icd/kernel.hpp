@@ -1,9 +1,12 @@
-// What enqueuing a kernel and recording one in a command buffer share. Each function checks its arguments.
+// What the entry points that take a kernel share. Each function checks its arguments.
 #pragma once
 
 #include "runtime/program/kernel.hpp"
 
 namespace tuff {
+
+/// Null stands for the only device that has the kernel.
+Slot slotOfKernel(const Kernel& kernel, cl_device_id device);
 
 void setArgument(Kernel& kernel, cl_uint index, size_t size, const void* value);
 void setPointerArgument(Kernel& kernel, cl_uint index, const void* pointer);

@@ -5,6 +5,7 @@
 #include "icd/enqueue.hpp"
 #include "icd/kernel.hpp"
 #include "icd/regions.hpp"
+#include "runtime/queue/child_kernels.hpp"
 
 namespace tuff {
 namespace {
@@ -25,35 +26,17 @@ NDRange globalRange(const RangeArguments& arguments) {
 
 bool isEmpty(const NDRange& range) { return std::ranges::count(range.globalSize, 0) > 0; }
 
-void checkLocalSize(const NDRange& range, const KernelInfo& kernel, const Capabilities& device) {
-  const Size3& local = range.localSize;
-  const Size3& required = kernel.requiredWorkGroupSize;
-  require(required[0] == 0 || local == required, CL_INVALID_WORK_GROUP_SIZE, "kernel {} needs a local size of {}x{}x{}",
-          kernel.name, required[0], required[1], required[2]);
-  for (size_t axis = 0; axis < 3; ++axis) {
-    require(local[axis] <= device.maxWorkItemSizes[axis], CL_INVALID_WORK_ITEM_SIZE,
-            "the local size {} in dimension {} is above the device's {}", local[axis], axis,
-            device.maxWorkItemSizes[axis]);
-  }
-  const uint64_t groupSize = local[0] * local[1] * local[2];
-  require(groupSize > 0 && groupSize <= device.maxWorkGroupSize, CL_INVALID_WORK_GROUP_SIZE,
-          "a work-group has from 1 to {} work-items, not {}", device.maxWorkGroupSize, groupSize);
-  for (size_t axis = 0; kernel.needsUniformWorkGroups && axis < range.dimensions; ++axis) {
-    require(range.globalSize[axis] % local[axis] == 0, CL_INVALID_WORK_GROUP_SIZE,
-            "the local size {} does not divide the global size {}, and the kernel was built for uniform work-groups",
-            local[axis], range.globalSize[axis]);
-  }
-}
-
-void addLaunch(Job& job, cl_kernel handle, const RangeArguments& arguments) {
-  const Kernel& kernel = unwrapIn(job.context(), handle);
-  kernel.addLaunch(job, checkedRange(kernel, job.slot(), arguments));
+void addLaunch(Task& task, cl_kernel handle, const RangeArguments& arguments) {
+  Job& job = task.job();
+  Kernel& kernel = unwrapIn(job.context(), handle);
+  const NDRange range = checkedRange(kernel, job.slot(), arguments);
+  if (kernel.enqueuesOn(job.slot())) return launchWithChildren(task, kernel, range);
+  kernel.addLaunch(job, range);
 }
 
 }  // namespace
 
 NDRange checkedRange(const Kernel& kernel, Slot slot, const RangeArguments& arguments) {
-  const KernelInfo& info = kernel.infoOn(slot);
   NDRange range = globalRange(arguments);
   if (isEmpty(range)) return range;
   if (arguments.localSize) {
@@ -61,7 +44,7 @@ NDRange checkedRange(const Kernel& kernel, Slot slot, const RangeArguments& argu
   } else {
     range.localSize = kernel.chooseLocalSize(slot, range);
   }
-  checkLocalSize(range, info, kernel.context().device(slot).capabilities());
+  kernel.checkLocalSize(slot, range);
   return range;
 }
 
@@ -73,14 +56,14 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               const size_t* globalSize, const size_t* localSize, cl_uint waitCount,
                               const cl_event* waitList, cl_event* event) {
   return apiEnqueue(queue, CL_COMMAND_NDRANGE_KERNEL, {waitCount, waitList, event},
-                    [&](Job& job) { addLaunch(job, kernel, {dimensions, offset, globalSize, localSize}); });
+                    [&](Task& task) { addLaunch(task, kernel, {dimensions, offset, globalSize, localSize}); });
 }
 
 cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint waitCount, const cl_event* waitList,
                      cl_event* event) {
   const size_t one = 1;
   return apiEnqueue(queue, CL_COMMAND_TASK, {waitCount, waitList, event},
-                    [&](Job& job) { addLaunch(job, kernel, {1, nullptr, &one, &one}); });
+                    [&](Task& task) { addLaunch(task, kernel, {1, nullptr, &one, &one}); });
 }
 
 cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue handle, cl_kernel kernelHandle, cl_uint dimensions,

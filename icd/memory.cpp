@@ -38,7 +38,7 @@ bool usesSharedMemory(const Memory& memory) {
 }
 
 std::vector<cl_ulong> deviceAddresses(const Memory& memory) {
-  require(memory.description().exposesAddress && !memory.isImage(), CL_INVALID_OPERATION,
+  require(memory.description().exposesAddress && memory.isBuffer(), CL_INVALID_OPERATION,
           "the memory object was not created with CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT");
   std::vector<cl_ulong> addresses(memory.context().slotCount());
   for (Slot slot = 0; slot < addresses.size(); ++slot) addresses[slot] = memory.deviceAddress(slot);
@@ -80,7 +80,7 @@ cl_mem clCreateBufferWithProperties(cl_context handle, const cl_mem_properties* 
 cl_mem clCreateSubBuffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_type type, const void* information,
                          cl_int* errorCode) {
   return apiCreate(handle, errorCode, [&](Memory& buffer) {
-    require(!buffer.isImage() && !buffer.parent(), CL_INVALID_MEM_OBJECT, "only a whole buffer can have sub-buffers");
+    require(buffer.isBuffer() && !buffer.parent(), CL_INVALID_MEM_OBJECT, "only a whole buffer can have sub-buffers");
     require(type == CL_BUFFER_CREATE_TYPE_REGION, CL_INVALID_VALUE, "{:#x} is no type of sub-buffer", type);
     requireGiven(information, "the region");
     const auto& region = *static_cast<const cl_buffer_region*>(information);

@@ -18,10 +18,17 @@ std::vector<Slot> allSlots(const Context& context) {
   return slots;
 }
 
-Slot slotAmong(const Context& context, const std::vector<Slot>& allowed, cl_device_id device) {
-  const Slot slot = context.slotOf(unwrap(device));
-  require(std::ranges::count(allowed, slot) > 0, CL_INVALID_DEVICE, "the device is not one of the program's");
-  return slot;
+/// Those of the `allowed` slots that hold `whole` or, after it, a part of it: sub-devices use their parent's builds.
+std::vector<Slot> slotsWithin(const Context& context, const std::vector<Slot>& allowed, const PlatformDevice& whole) {
+  std::vector<Slot> slots;
+  for (const Slot slot : allowed) {
+    const PlatformDevice* device = &context.device(slot);
+    const auto position = device == &whole ? slots.begin() : slots.end();
+    while (device && device != &whole) device = device->parent();
+    if (device) slots.insert(position, slot);
+  }
+  require(!slots.empty(), CL_INVALID_DEVICE, "the device is not one of the program's");
+  return slots;
 }
 
 /// With no devices, the request is for all the `allowed` ones.
@@ -30,8 +37,9 @@ Program::Request makeRequest(const Context& context, const std::vector<Slot>& al
   requireCallbackFor(userData, callback);
   Program::Request request{{}, options ? options : "", callback, userData};
   for (cl_device_id device : listOf(deviceCount, devices, "devices")) {
-    const Slot slot = slotAmong(context, allowed, device);
-    if (std::ranges::count(request.slots, slot) == 0) request.slots.push_back(slot);
+    for (const Slot slot : slotsWithin(context, allowed, unwrap(device))) {
+      if (std::ranges::count(request.slots, slot) == 0) request.slots.push_back(slot);
+    }
   }
   if (request.slots.empty()) request.slots = allowed;
   return request;
@@ -170,8 +178,8 @@ cl_program clCreateProgramWithBinary(cl_context handle, cl_uint deviceCount, con
 cl_program clCreateProgramWithBuiltInKernels(cl_context handle, cl_uint deviceCount, const cl_device_id* devices,
                                              const char*, cl_int* errorCode) {
   return apiCreate(handle, errorCode, [&](Context& context) -> cl_program {
-    const std::vector<Slot> slots = allSlots(context);
-    for (cl_device_id device : nonEmptyListOf(deviceCount, devices, "devices")) slotAmong(context, slots, device);
+    for (cl_device_id device : nonEmptyListOf(deviceCount, devices, "devices"))
+      std::ignore = context.slotOf(unwrap(device));
     fail(CL_INVALID_VALUE, "there are no built-in kernels");
   });
 }
@@ -245,7 +253,7 @@ cl_int clGetProgramInfo(cl_program program, cl_program_info name, size_t capacit
 cl_int clGetProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_build_info name, size_t capacity,
                              void* value, size_t* size) {
   return apiCall(handle, [&](Program& program) {
-    answerBuildQuery(program, slotAmong(program.context(), program.input().slots, device), name,
+    answerBuildQuery(program, slotsWithin(program.context(), program.input().slots, unwrap(device)).front(), name,
                      {capacity, value, size});
   });
 }

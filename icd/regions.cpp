@@ -60,13 +60,13 @@ uint64_t checkedOffset(uint64_t base, uint64_t count, uint64_t step, cl_int code
 
 Memory& bufferIn(const Context& context, cl_mem handle) {
   Memory& memory = unwrapIn(context, handle);
-  require(!memory.isImage(), CL_INVALID_MEM_OBJECT, "an image is given where a buffer is needed");
+  require(memory.isBuffer(), CL_INVALID_MEM_OBJECT, "the memory object is not a buffer");
   return memory;
 }
 
 Memory& imageIn(const Context& context, cl_mem handle) {
   Memory& memory = unwrapIn(context, handle);
-  require(memory.isImage(), CL_INVALID_MEM_OBJECT, "a buffer is given where an image is needed");
+  require(memory.isImage(), CL_INVALID_MEM_OBJECT, "the memory object is not an image");
   return memory;
 }
 

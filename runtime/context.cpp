@@ -36,6 +36,28 @@ void Context::reportError(const char* message) const {
   if (errorCallback_.function) errorCallback_.function(message, nullptr, 0, errorCallback_.userData);
 }
 
+cl_command_queue Context::defaultDeviceQueue(Slot slot) const {
+  const std::lock_guard lock(queuesMutex_);
+  return defaultDeviceQueues_[slot] ? defaultDeviceQueues_[slot]->handle() : nullptr;
+}
+
+void Context::setDefaultDeviceQueue(Queue& queue) {
+  const std::lock_guard lock(queuesMutex_);
+  defaultDeviceQueues_[queue.slot()] = &queue;
+}
+
+cl_command_queue Context::shareDefaultDeviceQueue(Queue& candidate) {
+  const std::lock_guard lock(queuesMutex_);
+  Queue*& current = defaultDeviceQueues_[candidate.slot()];
+  if (!current) current = &candidate;
+  return current->giveToApplication();
+}
+
+void Context::forgetDefaultDeviceQueue(const Queue& queue) {
+  const std::lock_guard lock(queuesMutex_);
+  if (defaultDeviceQueues_[queue.slot()] == &queue) defaultDeviceQueues_[queue.slot()] = nullptr;
+}
+
 void Context::addQueue(Queue& queue) {
   const std::lock_guard lock(queuesMutex_);
   queues_.insert(&queue);

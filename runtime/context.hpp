@@ -50,6 +50,13 @@ class Context final : public Object<cl_context, ObjectKind::Context, CL_INVALID_
   /// Tells the application's callback, if it gave one.
   void reportError(const char* message) const;
 
+  /// Null if there is none.
+  [[nodiscard]] cl_command_queue defaultDeviceQueue(Slot slot) const;
+  void setDefaultDeviceQueue(Queue& queue);
+  /// Gives the application a reference to the default queue, after making `candidate` that if there is none.
+  cl_command_queue shareDefaultDeviceQueue(Queue& candidate);
+  void forgetDefaultDeviceQueue(const Queue& queue);
+
   void addQueue(Queue& queue);
   void removeQueue(Queue& queue);
   /// Waits for all that has been enqueued so far, on any queue.
@@ -62,7 +69,8 @@ class Context final : public Object<cl_context, ObjectKind::Context, CL_INVALID_
   AddressedBuffers addressedBuffers_;
   SharedMemory sharedMemory_;
   DestructorCallbacks<cl_context> destructorCallbacks_;
-  std::mutex queuesMutex_;
+  mutable std::mutex queuesMutex_;
+  std::vector<Queue*> defaultDeviceQueues_{devices_.size(), nullptr};  ///< Each only while the application has it.
   std::unordered_set<Queue*> queues_;
 };
 

@@ -22,6 +22,9 @@ enum class ArgumentKind : uint8_t {
   Sampler,           ///< 32 bits, as in a sampler literal of OpenCL C.
   PrintfBuffer,      ///< Hidden: the device address of the launch's printf buffer.
   ProgramVariables,  ///< Hidden: the device address of the program's variables.
+  Pipe,              ///< The 64-bit device address of a PipeHeader.
+  Queue,             ///< 64 bits that stand for a queue on the device.
+  EnqueueArea,       ///< Hidden: the device address of the launch's EnqueueArea.
 };
 
 struct ArgumentInfo {
@@ -63,6 +66,7 @@ struct Reflection {
   std::vector<KernelInfo> kernels;
   std::vector<std::string> printfStrings;
   ProgramVariables variables;
+  std::vector<std::string> blocks;  ///< The kernels that only other kernels can enqueue.
 };
 
 }  // namespace tuff

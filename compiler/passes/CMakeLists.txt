@@ -1,2 +1,2 @@
 tuff_library(tuff_compiler_passes USES tuff_compiler_client tuff_compiler_builtins llvm_libraries
-  USES_PRIVATELY tuff_builtin_headers)
+  USES_PRIVATELY tuff_builtin_headers spirv_headers)

@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/builtins/lower_builtins.hpp"
+#include "compiler/passes/hidden_arguments.hpp"
 #include "compiler/passes/references.hpp"
 #include "support/error.hpp"
 
@@ -22,7 +23,7 @@ std::string sourceName(const Value& value) {
 }
 
 bool isBuiltin(const Function& function) {
-  return function.isIntrinsic() || function.getName().contains("__spirv_") ||
+  return function.isIntrinsic() || hiddenArgumentOf(function) || function.getName().contains("__spirv_") ||
          function.getName() == "__translate_sampler_initializer";
 }
 

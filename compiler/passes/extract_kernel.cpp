@@ -30,6 +30,9 @@ class PlainTypes : public ValueMapTypeRemapper {
     if (auto* opaque = dyn_cast<TargetExtType>(type)) {
       Type* pointer = PointerType::get(context, address_space::Private);
       Type* sampler = Type::getInt32Ty(context);
+      if (opaque->getName() == "spirv.Pipe") return PointerType::get(context, address_space::Global);
+      if (is_contained({"spirv.ReserveId", "spirv.Queue", "spirv.DeviceEvent"}, opaque->getName()))
+        return Type::getInt64Ty(context);
       if (opaque->getName() == "spirv.SampledImage") return StructType::get(pointer, sampler);
       return opaque->getName() == "spirv.Sampler" ? sampler : pointer;
     }

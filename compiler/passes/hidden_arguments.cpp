@@ -11,6 +11,7 @@ namespace {
 using namespace llvm;
 
 StringRef placeholderName(ArgumentKind kind) {
+  if (kind == ArgumentKind::EnqueueArea) return "tuff.enqueue_area";
   return kind == ArgumentKind::PrintfBuffer ? "tuff.printf_buffer" : "tuff.program_variables";
 }
 
@@ -22,7 +23,8 @@ Value* hiddenArgument(IRBuilderBase& builder, ArgumentKind kind) {
 }
 
 std::optional<ArgumentKind> hiddenArgumentOf(const Function& function) {
-  for (const ArgumentKind kind : {ArgumentKind::PrintfBuffer, ArgumentKind::ProgramVariables})
+  for (const ArgumentKind kind :
+       {ArgumentKind::PrintfBuffer, ArgumentKind::ProgramVariables, ArgumentKind::EnqueueArea})
     if (function.getName() == placeholderName(kind)) return kind;
   return std::nullopt;
 }

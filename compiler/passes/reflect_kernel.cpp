@@ -78,6 +78,8 @@ std::optional<Slot> slotOf(const Argument& argument) {
   Type* type = argument.hasByValAttr() ? argument.getParamByValType() : argument.getType();
   if (const auto* opaque = dyn_cast<TargetExtType>(type)) {
     if (opaque->getName() == "spirv.Image") return Slot{ArgumentKind::Image, sizeof(ImageDescriptor)};
+    if (opaque->getName() == "spirv.Pipe") return Slot{ArgumentKind::Pipe};
+    if (opaque->getName() == "spirv.Queue") return Slot{ArgumentKind::Queue};
     if (opaque->getName() == "spirv.Sampler") return Slot{ArgumentKind::Sampler, 4, Align(4)};
     return std::nullopt;
   }

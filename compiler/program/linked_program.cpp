@@ -7,6 +7,8 @@
 #include <llvm/Linker/Linker.h>
 
 #include "compiler/passes/check_program.hpp"
+#include "compiler/passes/lower_device_enqueue.hpp"
+#include "compiler/passes/lower_group_pipes.hpp"
 #include "compiler/passes/lower_printf.hpp"
 #include "compiler/passes/lower_program_variables.hpp"
 #include "compiler/passes/prepare_kernel.hpp"
@@ -59,6 +61,8 @@ LinkedProgram::LinkedProgram(std::span<const ProgramUnit> units) : state_(std::m
   Module& module = *state_->module;
   runConstructors(module);
   removeUnreached(module);
+  lowerGroupPipes(module);
+  reflection_.blocks = lowerDeviceEnqueue(module);  // A block may enqueue itself, which is no recursion.
   checkProgram(module);
   reflection_.printfStrings = lowerPrintf(module);  // While its strings are still variables with initialisers.
   reflection_.variables = lowerProgramVariables(module);
@@ -97,6 +101,7 @@ void LinkedProgram::add(const ProgramUnit& unit) {
 void LinkedProgram::reflect() {
   for (Function& function : make_filter_range(*state_->module, isKernel)) {
     State::Kernel& kernel = state_->kernels[function.getName()];
+    kernel.declaration.arguments.resize(function.arg_size());  // A block may have none.
     kernel.index = reflection_.kernels.size();
     KernelInfo& info =
         reflection_.kernels.emplace_back(reflectKernel(function, kernel.declaration, state_->references));

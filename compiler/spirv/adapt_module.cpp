@@ -9,6 +9,7 @@
 
 #include "compiler/passes/references.hpp"
 #include "compiler/spirv/adapt_initializers.hpp"
+#include "compiler/spirv/adapt_opaque_values.hpp"
 #include "support/error.hpp"
 
 namespace tuff {
@@ -122,8 +123,11 @@ void adaptForTranslator(Module& module, BuildGoal goal) {
   if (goal == BuildGoal::Executable) removeUnreached(module);
   refuseAssembly(module);
   renameOverloads(module, goal);
-  for (Function& function : module)
-    if (!function.isDeclaration()) promoteVariables(function);
+  for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    adaptOpaqueValues(function);
+    promoteVariables(function);
+  }
   for (Function& function : make_early_inc_range(module))
     if (function.isDeclaration()) adaptBuiltin(function);
   adaptInitializers(module);

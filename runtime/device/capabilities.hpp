@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "compiler/client/compiler.hpp"
 
@@ -26,6 +27,8 @@ struct Capabilities {
   size_t maxWorkGroupSize = 0;
   std::array<size_t, 3> maxWorkItemSizes{};
   size_t preferredWorkGroupMultiple = 1;
+  std::vector<size_t> subGroupSizes;  ///< Those that a kernel may require. Empty without sub-groups.
+  cl_uint defaultSubGroupSize = 0;
 
   cl_ulong globalMemorySize = 0;
   cl_ulong maxAllocationSize = 0;

@@ -37,11 +37,12 @@ class AwaitedWork final : public Work {
 
 }  // namespace
 
-void runNow(Device& device, const Command& command) {
+void runNow(Device& device, std::span<const Command> commands) {
+  if (commands.empty()) return;
   AwaitedWork work;
-  work.commands = {&command, 1};
+  work.commands = commands;
   const cl_int status = work.runOn(device);
-  require(status == CL_COMPLETE, CL_OUT_OF_RESOURCES, "a transfer failed with error {}", status);
+  require(status == CL_COMPLETE, CL_OUT_OF_RESOURCES, "the device failed with error {}", status);
 }
 
 void upload(Device& device, Allocation& allocation, uint64_t offset, ByteView bytes) {

@@ -28,7 +28,7 @@ struct Mapping {
   cl_map_flags flags = 0;
 };
 
-/// A buffer or an image: a view of a Storage, which it owns unless it was made from another memory object.
+/// A buffer, an image or a pipe: a view of a Storage, which it owns unless it was made from another memory object.
 class Memory final : public Object<cl_mem, ObjectKind::Memory, CL_INVALID_MEM_OBJECT> {
  public:
   struct Description {
@@ -41,6 +41,8 @@ class Memory final : public Object<cl_mem, ObjectKind::Memory, CL_INVALID_MEM_OB
     Ref<Memory> parent;
     uint64_t offsetInParent = 0;
     std::optional<ImageLayout> image;
+    cl_uint packetSize = 0;  ///< Of a pipe.
+    cl_uint maxPackets = 0;
   };
 
   static Ref<Memory> create(Context& context, Description description);
@@ -53,6 +55,8 @@ class Memory final : public Object<cl_mem, ObjectKind::Memory, CL_INVALID_MEM_OB
   [[nodiscard]] cl_mem_flags flags() const { return description_.flags; }
   [[nodiscard]] uint64_t size() const { return description_.size; }
   [[nodiscard]] Memory* parent() const { return description_.parent.get(); }
+  [[nodiscard]] bool isBuffer() const { return type() == CL_MEM_OBJECT_BUFFER; }
+  [[nodiscard]] bool isPipe() const { return type() == CL_MEM_OBJECT_PIPE; }
   [[nodiscard]] bool isImage() const { return description_.image.has_value(); }
   [[nodiscard]] const ImageLayout& image() const { return *description_.image; }
 

@@ -13,6 +13,8 @@ bool withDouble(const Capabilities& device) { return device.doubleConfig != 0; }
 bool withHalf(const Capabilities& device) { return device.halfConfig != 0; }
 bool withInt64Atomics(const Capabilities& device) { return device.hasInt64Atomics; }
 bool withDoubleAtomics(const Capabilities& device) { return withDouble(device) && withInt64Atomics(device); }
+bool withSubGroups(const Capabilities& device) { return !device.subGroupSizes.empty(); }
+bool onCpu(const Capabilities& device) { return device.type == CL_DEVICE_TYPE_CPU; }
 bool withHostAddresses(const Capabilities& device) { return device.usesHostAddresses; }
 
 struct Feature {
@@ -60,6 +62,16 @@ constexpr Feature languageTable[] = {
     {"cl_khr_extended_bit_ops"},
     {"cl_khr_integer_dot_product", always, CL_MAKE_VERSION(2, 0, 0)},
     {"cl_ext_float_atomics"},
+    {"cl_khr_kernel_clock", onCpu},
+    {"cl_intel_required_subgroup_size", withSubGroups},
+    {"cl_khr_subgroup_ballot", withSubGroups},
+    {"cl_khr_subgroup_clustered_reduce", withSubGroups},
+    {"cl_khr_subgroup_extended_types", withSubGroups},
+    {"cl_khr_subgroup_non_uniform_arithmetic", withSubGroups},
+    {"cl_khr_subgroup_non_uniform_vote", withSubGroups},
+    {"cl_khr_subgroup_rotate", withSubGroups},
+    {"cl_khr_subgroup_shuffle", withSubGroups},
+    {"cl_khr_subgroup_shuffle_relative", withSubGroups},
 };
 
 constexpr cl_version version3 = CL_MAKE_VERSION(3, 0, 0);
@@ -69,6 +81,7 @@ constexpr Feature featureTable[] = {
     {"__opencl_c_atomic_order_seq_cst", always, version3},
     {"__opencl_c_atomic_scope_all_devices", always, version3},
     {"__opencl_c_atomic_scope_device", always, version3},
+    {"__opencl_c_device_enqueue", withHostAddresses, version3},
     {"__opencl_c_ext_fp32_global_atomic_add", always, version3},
     {"__opencl_c_ext_fp32_global_atomic_min_max", always, version3},
     {"__opencl_c_ext_fp32_local_atomic_add", always, version3},
@@ -83,8 +96,13 @@ constexpr Feature featureTable[] = {
     {"__opencl_c_int64", always, version3},
     {"__opencl_c_integer_dot_product_input_4x8bit", always, version3},
     {"__opencl_c_integer_dot_product_input_4x8bit_packed", always, version3},
+    {"__opencl_c_kernel_clock_scope_device", onCpu, version3},
+    {"__opencl_c_kernel_clock_scope_sub_group", onCpu, version3},
+    {"__opencl_c_kernel_clock_scope_work_group", onCpu, version3},
+    {"__opencl_c_pipes", always, version3},
     {"__opencl_c_program_scope_global_variables", always, version3},
     {"__opencl_c_read_write_images", always, version3},
+    {"__opencl_c_subgroups", withSubGroups, version3},
     {"__opencl_c_work_group_collective_functions", always, version3},
 };
 

@@ -11,6 +11,7 @@ constexpr size_t argumentBytes = 4096;
 constexpr size_t constantBytes = size_t{4} << 20;
 constexpr size_t variableBytes = size_t{16} << 20;
 constexpr size_t printfBufferSize = size_t{4} << 20;
+constexpr size_t pipePacketSize = size_t{1} << 16;
 
 constexpr size_t image2dSize = 16384;
 constexpr size_t image3dSize = 2048;

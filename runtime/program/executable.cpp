@@ -1,5 +1,6 @@
 #include "runtime/program/executable.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "runtime/device/run_now.hpp"
@@ -8,8 +9,25 @@
 namespace tuff {
 
 Executable::Executable(Device& device, SharedBinary binary) : device_(device), binary_(std::move(binary)) {
-  for (const KernelInfo& kernel : reflection().kernels) kernels_.emplace(kernel.name, Entry{&kernel, nullptr});
+  for (const KernelInfo& kernel : reflection().kernels) {
+    checkDeviceSupports(kernel);
+    kernels_.emplace(kernel.name, Entry{&kernel, nullptr});
+  }
+  for (const std::string& block : reflection().blocks) kernels_.at(block).isBlock = true;
   if (!reflection().variables.initialValue.empty()) createVariables();
+}
+
+/// A binary may have been built for another device, and -cl-std=CL2.0 declares builtins whatever the device has.
+void Executable::checkDeviceSupports(const KernelInfo& kernel) const {
+  const Capabilities& device = device_.capabilities();
+  require(!kernel.usesSubGroups || !device.subGroupSizes.empty(), CL_BUILD_PROGRAM_FAILURE,
+          "error: kernel '{}' uses sub-groups, which the device lacks", kernel.name);
+  require(kernel.requiredSubGroupSize == 0 || std::ranges::count(device.subGroupSizes, kernel.requiredSubGroupSize) > 0,
+          CL_BUILD_PROGRAM_FAILURE, "error: kernel '{}' needs sub-groups of {}, which the device lacks", kernel.name,
+          kernel.requiredSubGroupSize);
+  require(device.usesHostAddresses ||
+              std::ranges::count(kernel.arguments, ArgumentKind::EnqueueArea, &ArgumentInfo::kind) == 0,
+          CL_BUILD_PROGRAM_FAILURE, "error: kernel '{}' uses device-side enqueue, which the device lacks", kernel.name);
 }
 
 void Executable::createVariables() {
@@ -30,6 +48,8 @@ const KernelInfo* Executable::findKernel(std::string_view name) const {
   const auto found = kernels_.find(name);
   return found == kernels_.end() ? nullptr : found->second.info;
 }
+
+bool Executable::isBlock(std::string_view name) const { return kernels_.at(name).isBlock; }
 
 DeviceKernel& Executable::load(const KernelInfo& kernel) {
   const std::lock_guard lock(mutex_);

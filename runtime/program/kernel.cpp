@@ -157,7 +157,9 @@ class Kernel::ArgumentWriter {
 
   void writeHidden(const ArgumentInfo& argument) {
     if (argument.kind == ArgumentKind::PrintfBuffer) return store(argument, job_.addPrintfBuffer(code_.executable));
-    store(argument, code_.executable->variablesAddress());
+    if (argument.kind == ArgumentKind::ProgramVariables) return store(argument, code_.executable->variablesAddress());
+    require(job_.enqueueArea != 0, CL_INVALID_OPERATION, "a kernel that enqueues others cannot be recorded");
+    store(argument, job_.enqueueArea);
   }
 
   const Kernel& kernel_;
@@ -210,6 +212,19 @@ Kernel::~Kernel() { program_->detachKernel(); }
 const Kernel::Code& Kernel::codeOn(Slot slot) const {
   require(isBuiltFor(slot), CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built for the device");
   return code_[slot];
+}
+
+const Reflection& Kernel::reflectionOn(Slot slot) const { return codeOn(slot).executable->reflection(); }
+
+bool Kernel::enqueuesOn(Slot slot) const {
+  const std::vector<ArgumentInfo>& arguments = infoOn(slot).arguments;
+  return std::ranges::count(std::span(arguments).subspan(bindings_.size()), ArgumentKind::EnqueueArea,
+                            &ArgumentInfo::kind) > 0;
+}
+
+bool Kernel::isBlock() const {
+  return std::ranges::any_of(code_,
+                             [&](const Code& code) { return code.info && code.executable->isBlock(info_->name); });
 }
 
 void Kernel::setValue(uint32_t index, const void* value) {
@@ -271,6 +286,28 @@ Size3 Kernel::chooseLocalSize(Slot slot, const NDRange& range) const {
   const Code& code = codeOn(slot);
   return code.info->requiredWorkGroupSize[0] != 0 ? code.info->requiredWorkGroupSize
                                                   : code.loaded->chooseLocalSize(range);
+}
+
+void Kernel::checkLocalSize(Slot slot, const NDRange& range) const {
+  const KernelInfo& kernel = infoOn(slot);
+  const Capabilities& device = context().device(slot).capabilities();
+  const Size3& local = range.localSize;
+  const Size3& required = kernel.requiredWorkGroupSize;
+  require(required[0] == 0 || local == required, CL_INVALID_WORK_GROUP_SIZE, "kernel {} needs a local size of {}x{}x{}",
+          kernel.name, required[0], required[1], required[2]);
+  for (size_t axis = 0; axis < 3; ++axis) {
+    require(local[axis] <= device.maxWorkItemSizes[axis], CL_INVALID_WORK_ITEM_SIZE,
+            "the local size {} in dimension {} is above the device's {}", local[axis], axis,
+            device.maxWorkItemSizes[axis]);
+  }
+  const uint64_t groupSize = local[0] * local[1] * local[2];
+  require(groupSize > 0 && groupSize <= device.maxWorkGroupSize, CL_INVALID_WORK_GROUP_SIZE,
+          "a work-group has from 1 to {} work-items, not {}", device.maxWorkGroupSize, groupSize);
+  for (size_t axis = 0; kernel.needsUniformWorkGroups && axis < range.dimensions; ++axis) {
+    require(range.globalSize[axis] % local[axis] == 0, CL_INVALID_WORK_GROUP_SIZE,
+            "the local size {} does not divide the global size {}, and the kernel was built for uniform work-groups",
+            local[axis], range.globalSize[axis]);
+  }
 }
 
 void Kernel::addLaunch(Job& job, const NDRange& range) const {

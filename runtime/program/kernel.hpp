@@ -29,6 +29,12 @@ class Kernel final : public Object<cl_kernel, ObjectKind::Kernel, CL_INVALID_KER
   /// Throws CL_INVALID_PROGRAM_EXECUTABLE if the program has not been built for the device.
   [[nodiscard]] const KernelInfo& infoOn(Slot slot) const { return *codeOn(slot).info; }
 
+  [[nodiscard]] const Reflection& reflectionOn(Slot slot) const;
+  /// Whether it may enqueue other kernels there.
+  [[nodiscard]] bool enqueuesOn(Slot slot) const;
+  /// Whether only other kernels may enqueue it.
+  [[nodiscard]] bool isBlock() const;
+
   void setValue(uint32_t index, const void* value);
   void setSampler(uint32_t index, const Sampler& sampler);
   void setLocal(uint32_t index, uint64_t size);
@@ -51,6 +57,8 @@ class Kernel final : public Object<cl_kernel, ObjectKind::Kernel, CL_INVALID_KER
   /// Of its own variables and its arguments.
   [[nodiscard]] uint64_t localMemorySize(Slot slot) const;
   [[nodiscard]] Size3 chooseLocalSize(Slot slot, const NDRange& range) const;
+  /// Throws the specified error unless the kernel can run with the local size of the range.
+  void checkLocalSize(Slot slot, const NDRange& range) const;
 
   /// Adds a launch with the present arguments, unless the range is empty.
   void addLaunch(Job& job, const NDRange& range) const;

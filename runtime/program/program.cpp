@@ -119,7 +119,7 @@ cl_int Program::runOnEachDevice(const Request& request, cl_int failureCode, cons
       }
       build.binary = std::move(result.binary);
     } catch (const std::exception& failure) {
-      code = errorCodeOf(failure);
+      if (errorCodeOf(failure) != CL_BUILD_PROGRAM_FAILURE) code = errorCodeOf(failure);
       build.log = failure.what();
     }
     if (build.binary) build.status = CL_BUILD_SUCCESS;
@@ -164,7 +164,7 @@ std::vector<std::string> Program::kernelNames() const {
   std::vector<std::string> names;
   for (const KernelInfo& kernel : built.front()->reflection().kernels) {
     const auto hasKernel = [&](const auto& executable) { return executable->findKernel(kernel.name) != nullptr; };
-    if (std::ranges::all_of(built, hasKernel)) names.push_back(kernel.name);
+    if (!built.front()->isBlock(kernel.name) && std::ranges::all_of(built, hasKernel)) names.push_back(kernel.name);
   }
   return names;
 }

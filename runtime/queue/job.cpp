@@ -148,8 +148,8 @@ void Job::reportFaults() const {
   require(std::ranges::none_of(checks_, &LaunchCheck::hasFailed), CL_OUT_OF_RESOURCES, "TUFF_CHECK has found a fault");
 }
 
-void Job::printOutput() const {
-  for (const PrintfBuffer& buffer : printfBuffers_) {
+void Job::printOutput() {
+  for (const PrintfBuffer& buffer : std::exchange(printfBuffers_, {})) {
     const std::byte* bytes = buffer.hostCopy ? buffer.hostCopy.get() : buffer.allocation->hostPointer();
     const std::string text = printfText({bytes, printfAllocationSize}, buffer.executable->reflection().printfStrings);
     if (text.empty()) continue;

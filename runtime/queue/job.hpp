@@ -59,10 +59,13 @@ class Job {
   bool tryAcquireMemory();
   /// Waits until it has.
   void acquireMemory();
-  /// Writes what its kernels printed to the standard output.
-  void printOutput() const;
   /// Tells the context's callback of each check that has failed, and then throws.
   void reportFaults() const;
+  /// Writes what its kernels have printed to the standard output, once.
+  void printOutput();
+
+  /// The address of the EnqueueArea for its launches, if they may enqueue others.
+  uint64_t enqueueArea = 0;
 
  private:
   struct MemoryUse {

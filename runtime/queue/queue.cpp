@@ -6,8 +6,13 @@
 namespace tuff {
 
 Queue::Queue(Context& context, Slot slot, cl_command_queue_properties flags,
-             std::vector<cl_queue_properties> properties)
-    : context_(context), slot_(slot), device_(context.device(slot)), flags_(flags), properties_(std::move(properties)) {
+             std::vector<cl_queue_properties> properties, cl_uint size)
+    : context_(context),
+      slot_(slot),
+      device_(context.device(slot)),
+      flags_(flags),
+      properties_(std::move(properties)),
+      size_(size) {
   context.addQueue(*this);
 }
 
@@ -72,6 +77,7 @@ void Queue::throwIfCommandFailed() {
 
 // The queue and its last events refer to each other. Once the application has let go, the queue drops each as it ends.
 void Queue::applicationHasReleased() {
+  if (isOnDevice()) return context_->forgetDefaultDeviceQueue(*this);
   device_.backend().flush();
   forgetEndedEvents();
 }

@@ -21,13 +21,17 @@ class Queue final : public Object<cl_command_queue, ObjectKind::Queue, CL_INVALI
       CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 
   Queue(Context& context, Slot slot, cl_command_queue_properties flags,
-        std::vector<cl_queue_properties> properties = {});
+        std::vector<cl_queue_properties> properties = {}, cl_uint size = 0);
   ~Queue() override;
 
   [[nodiscard]] Context& context() const { return *context_; }
   [[nodiscard]] Slot slot() const { return slot_; }
   [[nodiscard]] PlatformDevice& device() const { return device_; }
   [[nodiscard]] cl_command_queue_properties flags() const { return flags_; }
+  /// Only kernels can enqueue on such a queue.
+  [[nodiscard]] bool isOnDevice() const { return (flags_ & CL_QUEUE_ON_DEVICE) != 0; }
+  /// What the application asked for. Every queue on the device has the largest size.
+  [[nodiscard]] cl_uint size() const { return size_; }
   [[nodiscard]] bool profiles() const { return (flags_ & CL_QUEUE_PROFILING_ENABLE) != 0; }
   [[nodiscard]] const std::vector<cl_queue_properties>& properties() const { return properties_; }
 
@@ -54,6 +58,7 @@ class Queue final : public Object<cl_command_queue, ObjectKind::Queue, CL_INVALI
   PlatformDevice& device_;
   cl_command_queue_properties flags_;
   std::vector<cl_queue_properties> properties_;
+  cl_uint size_;
   std::atomic<cl_int> unreportedFailure_{CL_SUCCESS};
 
   std::mutex mutex_;

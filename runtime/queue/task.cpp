@@ -141,7 +141,8 @@ void Task::finished(cl_int status, uint64_t startTime, uint64_t endTime) {
   if (status == CL_COMPLETE) status = statusOf([&] { job_->reportFaults(); });
   if (status != CL_COMPLETE && status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) queue_->noteFailure(status);
   times_.started = std::max(startTime, times_.submitted);
-  times_.ended = std::max(endTime, times_.started);
+  times_.completed = std::max(endTime, times_.started);
+  if (times_.ended == 0) times_.ended = times_.completed;
   if (wantsTimes && traceIsOn()) statusOf([&] { traceTask(*this, job_->commands(), status); });
 
   // Whoever sees the event end may expect its own release of a buffer to be the last.

@@ -20,6 +20,7 @@ class Task final : public Event, private Work {
     uint64_t submitted = 0;
     uint64_t started = 0;
     uint64_t ended = 0;
+    uint64_t completed = 0;  ///< Later than `ended` only for a kernel that has enqueued others.
   };
   enum class Resolution : uint8_t { Ended, HandedOver };
 
@@ -33,8 +34,10 @@ class Task final : public Event, private Work {
 
   /// Until it is scheduled.
   Job& job() { return *job_; }
-  /// Has the task call a function on the host once the job's memory is in place. The job must have no commands.
+  /// Has the task call a function on the host once the job's memory is in place, instead of running its commands.
   void callOnHost(std::function<void()> function);
+  /// For that function to say that what followed `time` was the work of child kernels.
+  void noteChildrenStart(uint64_t time) { times_.ended = time; }
   void addAwaited(Event& event) { others_.push_back({this, nullptr, event}); }
   /// Makes room for more `predecessors` than one.
   void reservePredecessors(size_t count) { others_.resize(others_.size() + count, {this}); }
