@@ -1,5 +1,6 @@
 #include "icd/kernel.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "icd/reply.hpp"
@@ -99,6 +100,16 @@ cl_kernel_arg_address_qualifier addressSpaceOf(ArgumentKind kind) {
     case ArgumentKind::LocalPointer:    return CL_KERNEL_ARG_ADDRESS_LOCAL;
     default:                            return CL_KERNEL_ARG_ADDRESS_PRIVATE;
   }
+}
+
+/// The specification makes that of a source depend on an option. Other programs say whatever they know.
+bool describesArguments(const Kernel& kernel) {
+  const Program& program = kernel.program();
+  const auto hasOption = [&](Slot slot) {
+    return program.lastBuild(slot).options.find("-cl-kernel-arg-info") != std::string::npos;
+  };
+  return kernel.info().hasArgumentNames &&
+         (program.input().origin != Program::Origin::Source || std::ranges::any_of(program.input().slots, hasOption));
 }
 
 void answerArgumentQuery(const ArgumentInfo& argument, cl_kernel_arg_info name, const Reply& reply) {
@@ -247,8 +258,8 @@ cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info na
                           size_t* size) {
   return apiCall(handle, [&](Kernel& kernel) {
     const ArgumentInfo& argument = argumentAt(kernel, index);
-    require(kernel.info().hasArgumentNames, CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
-            "the program does not describe arguments");
+    require(describesArguments(kernel), CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+            "the program was built without -cl-kernel-arg-info");
     answerArgumentQuery(argument, name, {capacity, value, size});
   });
 }

@@ -164,6 +164,8 @@ Capabilities describeMachine(const Processor& processor, const cpu_set_t& allowe
   capabilities.maxWorkGroupSize = maxWorkGroupSize;
   capabilities.maxWorkItemSizes = {maxWorkGroupSize, maxWorkGroupSize, maxWorkGroupSize};
   capabilities.preferredWorkGroupMultiple = processor.vectorBytes / sizeof(cl_float);
+  capabilities.subGroupSizes = {4, 8, 16, 32, 64};
+  capabilities.defaultSubGroupSize = defaultSubGroupSize;
   capabilities.localMemorySize = 256 << 10;
   capabilities.sharesMemoryWithHost = true;
   capabilities.usesHostAddresses = true;

@@ -40,7 +40,8 @@ std::vector<Extent> Kernel::extents(Slot slot) const {
       extent.size = binding->localSize;
     } else if (const std::shared_ptr<Memory> memory = binding->memory.lock()) {
       extent = extentOf(*memory, slot);
-    } else if (argument.kind != ArgumentKind::Value && argument.kind != ArgumentKind::Sampler) {
+    } else if (argument.kind != ArgumentKind::Value && argument.kind != ArgumentKind::Sampler &&
+               argument.kind != ArgumentKind::Queue) {
       const std::byte* pointer = nullptr;
       std::memcpy(static_cast<void*>(&pointer), &block_[argument.offset], sizeof pointer);
       extent = extentAround(pointer, context(), slot);
