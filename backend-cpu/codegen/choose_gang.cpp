@@ -19,6 +19,7 @@ namespace {
 
 constexpr uint32_t maxParts = 16;
 constexpr uint32_t maxRanks = 5;
+constexpr uint32_t firstArbitraryRank = 10;
 /// A gang that the model takes for this much slower than the best is not worth a try.
 constexpr double maxSlowdown = 2.5;
 /// Bounds the time to compile, and the room in the instruction cache.
@@ -92,7 +93,17 @@ class Chooser {
   }
 
  private:
+  /// One of the candidates, whatever its cost, so that tests reach the rare ones.
+  [[nodiscard]] std::vector<Candidate> any() const {
+    const unsigned seed = forms_.withVectorTypes->getInstructionCount() + request_.rank;
+    const auto whole = find_if(reverse(candidates_), [](const Candidate& candidate) { return candidate.gang.isWholeGroup; });
+    Candidate chosen = whole != candidates_.rend() && seed % 2 == 0 ? *whole : candidates_[seed % candidates_.size()];
+    chosen.gang.hasSerialLoops = seed % 5 == 0 && chosen.gang.lanes > 1;
+    return {chosen};
+  }
+
   std::vector<Candidate> rank() {
+    if (request_.rank >= firstArbitraryRank) return any();
 
     llvm::sort(candidates_, [](const Candidate& left, const Candidate& right) {
       return std::tuple(left.cycles, left.gang.laneDimension, left.gang.lanes, left.gang.rows) <

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <charconv>
 #include <cstdlib>
 #include <list>
 #include <mutex>
@@ -25,8 +26,10 @@ constexpr size_t maxWorkloads = 24;
 
 /// A smaller first launch gets the variant that serves every launch and compiles fastest.
 constexpr uint64_t leastSpecializedItems = 1024;
+constexpr uint64_t largeLaunchItems = 65536;
+constexpr unsigned maxLargeGuesses = 3;
 /// A launch that would take this long in a quick variant waits for a better one.
-constexpr double worthWaitingNanoseconds = 5e6;
+constexpr double worthWaitingNanoseconds = 1e6;
 constexpr double nanosecondsPerCycle = 0.3;
 /// A launch that cannot take longer is not cut up at all.
 constexpr double trivialCycles = 3000;
@@ -34,6 +37,7 @@ constexpr double trivialCycles = 3000;
 std::atomic<unsigned> backgroundCompiles = 0;
 
 /// Forced ranks from this one on start again, knowing no argument and with the other choice of streaming.
+/// From twice this on, the code generator picks among all gangs.
 constexpr uint32_t plainRanks = 5;
 
 struct Forced {
@@ -48,9 +52,8 @@ std::optional<Forced> forcedVariant() {
     const std::string_view name = setting != nullptr ? setting : "";
     if (name == "scalar") return Forced{Effort::Scalar};
     if (name == "quick") return Forced{Effort::Quick};
-    if (name.size() == 1 && name[0] >= '0' && name[0] <= '9')
-      return Forced{Effort::Full, static_cast<uint32_t>(name[0] - '0')};
-    return std::nullopt;
+    Forced forced{Effort::Full};
+    return std::from_chars(name.begin(), name.end(), forced.rank).ec == std::errc() ? std::optional(forced) : std::nullopt;
   }();
   return forced;
 }
@@ -180,20 +183,21 @@ class Tiers : public std::enable_shared_from_this<Tiers> {
     if (const std::optional<Forced> forced = forcedVariant()) return force(*forced, request, launch, facts);
     const uint64_t itemCount = product(launch.range.globalSize);
     const Variant* serving = nullptr;
-    bool hasGuessed = false;
+    unsigned guesses = 0;
     for (const Variant* variant = store_.newest(); variant != nullptr; variant = variant->older) {
-      hasGuessed |= variant->request.effort == Effort::Fitting;
+      guesses += variant->request.effort == Effort::Fitting ? 1 : 0;
       if (variant->serves(launch, facts) && (serving == nullptr || variant->code.effort > serving->code.effort))
         serving = variant;
     }
     if (serving != nullptr) {
-      const double cycles = serving->code.profile.cyclesPerItem * itemCount;
+      const double cycles = serving->code.profile.cyclesPerItem * itemCount * (serving->code.profile.hasLoops ? 8 : 1);
       if (serving->code.effort == Effort::Full || store_.count() >= maxVariants ||
           cycles * nanosecondsPerCycle < worthWaitingNanoseconds)
         return *serving;
     }
-    // Once a specialised variant has been outgrown, the next assumes nothing, so that no launch waits a third time.
+    // Once specialised variants keep being outgrown, the next assumes nothing, so that no more launches wait.
     const bool isSmall = itemCount < leastSpecializedItems;
+    const bool hasGuessed = guesses >= (itemCount >= largeLaunchItems ? maxLargeGuesses : 1);
     request.assumptions =
         isSmall || hasGuessed ? Assumptions{.hasSmallIds = facts.hasSmallIds} : withImageFormats(facts, launch);
     request.effort = isSmall ? Effort::Quick : Effort::Fitting;
@@ -213,14 +217,14 @@ class Tiers : public std::enable_shared_from_this<Tiers> {
     }
     const std::vector<ArgumentField>& fields = store_.compile(request).code.profile.integerFields;
     request.assumptions = facts;
-    const bool isContrary = forced.rank >= plainRanks;
+    const bool isContrary = forced.rank / plainRanks % 2 == 1;
     if (!isContrary)
       for (const ArgumentField& field : fields)
         request.assumptions.knownFields.push_back(readField(field, launch.arguments));
     request.invertsStreaming = isContrary;
     request.effort = Effort::Full;
     request.itemCount = itemCount;
-    request.rank = forced.rank % plainRanks;
+    request.rank = forced.rank < 2 * plainRanks ? forced.rank % plainRanks : forced.rank;
     return store_.compile(request);
   }
 

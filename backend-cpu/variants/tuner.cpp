@@ -7,7 +7,7 @@ namespace tuff::cpu {
 namespace {
 
 /// Compiling takes a core from the kernel, so the kernel must have run for several times as long.
-constexpr uint64_t runTimePerCompileTime = 3;
+constexpr uint64_t runTimePerCompileTime = 6;
 constexpr uint64_t leastCompileNanoseconds = 10'000'000;
 /// A quick variant is worth replacing much sooner.
 constexpr uint64_t quickNanoseconds = 1'000'000;
@@ -89,6 +89,10 @@ std::optional<VariantRequest> Tuner::beginStep() {
   if (step < rankCount_) {
     VariantRequest request = request_;
     request.rank = step;
+    // The first variant may be just this already.
+    VariantRequest fitting = request;
+    fitting.effort = Effort::Fitting;
+    if (best.code.effort == Effort::Full && best.request == fitting) request = fitting;
     return request;
   }
   if (step == rankCount_ + 1 && best.code.profile.streamableBytes * request_.itemCount >= leastStreamedBytes) {

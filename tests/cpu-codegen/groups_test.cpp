@@ -1,5 +1,6 @@
 #include <catch2/catch_test_macros.hpp>
 
+#include "backend-cpu/codegen/groups/defer_atomics.hpp"
 #include "backend-cpu/codegen/groups/relax_atomics.hpp"
 #include "backend-cpu/codegen/groups/split_barriers.hpp"
 #include "fixture.hpp"
@@ -98,6 +99,24 @@ TEST_CASE("work-items that return before a barrier sit out the next region") {
       ret void)";
   CHECK_FALSE(hasUniformBarriers(Ir("ptr addrspace(1) %p, i64 %n", body).function(), localSize));
   CHECK(hasLinesInOrder(Split(body).region(1), {"load i32", "br i1", "store i64 1"}));
+}
+
+TEST_CASE("atomics that nothing observes go to a tally") {
+  const auto tallied = [](const std::string& use, uint64_t distinct) {
+    const Ir ir("ptr addrspace(1) %bins, ptr addrspace(1) %other", R"(
+      %bin = getelementptr i32, ptr addrspace(1) %bins, i64 %x
+      %old = atomicrmw add ptr addrspace(1) %bin, i32 1 monotonic
+      )" + use + "\n ret void");
+    uint64_t localBytes = 0;
+    const size_t tallies = deferAtomics(ir.function(), distinct, localBytes).size();
+    CHECK(countLines(ir.text(), "atomicrmw add ptr addrspace.3.") == tallies);
+    return tallies == 1;
+  };
+  CHECK(tallied("%v = load i32, ptr addrspace(1) %other", 0b11));
+  CHECK_FALSE(tallied("%v = load i32, ptr addrspace(1) %other", 0));
+  CHECK_FALSE(tallied("%v = load i32, ptr addrspace(1) %bins", 0b11));
+  CHECK_FALSE(tallied("store i32 %old, ptr addrspace(1) %other", 0b11));
+  CHECK_FALSE(tallied("fence release", 0b11));
 }
 
 TEST_CASE("only atomics that other groups can see stay atomic") {

@@ -2,11 +2,13 @@
 
 #include "backend-cpu/codegen/prepare/alias_scopes.hpp"
 #include "backend-cpu/codegen/prepare/expand_block_moves.hpp"
+#include "backend-cpu/codegen/prepare/flatten_group.hpp"
 #include "backend-cpu/codegen/prepare/serial_loops.hpp"
 #include "backend-cpu/codegen/prepare/specialize.hpp"
 #include "backend-cpu/codegen/prepare/split_vectors.hpp"
 #include "backend-cpu/codegen/prepare/unroll.hpp"
 #include "backend-cpu/codegen/prepare/widen_indices.hpp"
+#include "backend-cpu/codegen/promote_half.hpp"
 #include "fixture.hpp"
 
 using namespace tuff::cpu;
@@ -144,6 +146,29 @@ TEST_CASE("an index that cannot overflow is computed in 64 bits") {
   };
   CHECK(widened("nsw"));
   CHECK_FALSE(widened(""));
+}
+
+TEST_CASE("a loop that lanes leave at different times can be outlined") {
+  const auto isOutlined = [](const std::string& trips) {
+    const Ir ir("i64 %n", loopOf(trips, ""));
+    outlineDivergentLoops(ir.function(), {16});
+    return countLines(ir.text(), "phi i64") == 0;
+  };
+  CHECK(isOutlined("%x"));
+  CHECK_FALSE(isOutlined("%n"));
+}
+
+TEST_CASE("a flattened group derives its ids from the linear one") {
+  const Ir ir("ptr addrspace(1) %p", "store i64 %y, ptr addrspace(1) %p\n ret void");
+  flattenGroup(ir.function(), {5, 3, 1}, 16);
+  CHECK(hasLinesInOrder(ir.text(), {"__tuff_local_id.i32 0", "udiv i32 .*, 5", "urem i32 .*, 3"}));
+  CHECK(countLines(ir.text(), "__tuff_global_id") == 0);
+}
+
+TEST_CASE("functions of half vectors are computed as floats") {
+  const Ir ir("<16 x half> %h", "%m = call <16 x half> @llvm.maxnum.v16f16(<16 x half> %h, <16 x half> %h)\n ret void");
+  promoteHalf(ir.function());
+  CHECK(hasLinesInOrder(ir.text(), {"fpext", "llvm.maxnum.v16f32", "fptrunc"}));
 }
 
 TEST_CASE("taking a lock waits for others, but a retry loop is outlined") {

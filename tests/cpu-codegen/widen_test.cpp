@@ -136,6 +136,19 @@ TEST_CASE("the fields of a record are loaded together") {
   CHECK(countLines(loadPair("%index = mul i64 %x, %n"), "load <2 x float>") == 16);
 }
 
+TEST_CASE("rows of short vectors share a register") {
+  const std::string text = Ir(buffers, R"(
+    %index = mul i64 %x, %y
+    %real = uitofp i64 %index to float
+    %square = fmul float %real, %real
+    ret void)").widened({8, 1, 4});
+  CHECK(countLines(text, "fmul <16 x float>") == 2);
+}
+
+TEST_CASE("a transposed access moves a record of rows for each lane") {
+  CHECK(countLines(loadAt("%start = mul i64 %x, %n\n %index = add i64 %start, %y", {16, 1, 8}), "load <8 x float>") == 16);
+}
+
 TEST_CASE("integers are divided as doubles, which cannot trap") {
   const std::string text =
       Ir("i32 %n", "%i = trunc i64 %x to i32\n %square = mul i32 %i, %i\n %q = sdiv i32 %n, %square\n ret void")

@@ -10,6 +10,7 @@
 #include "backend-cpu/codegen/prepare/unroll.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
 #include "backend-cpu/codegen/widen/access_groups.hpp"
+#include "backend-cpu/codegen/widen/widen.hpp"
 #include "compiler/passes/prepared_kernel.hpp"
 
 using namespace llvm;
@@ -102,7 +103,8 @@ class CostSurvey {
     const bool continuesInNextRow =
         isa<LoadInst, StoreInst>(instruction) && cost.throughput > transposeCycles &&
         shapes_.likely(getLoadStorePointerOperand(&instruction))[Rows] == elementSize(instruction) * neighbours;
-    own.throughput.add(share * cost.throughput, byVector, byRow && !continuesInNextRow);
+    const bool isPacked = byRow && !shapes_.likely(&instruction)[Lanes] && !instruction.mayReadOrWriteMemory();
+ own.throughput.add(share * cost.throughput / (isPacked ? model_.packedRows_ : 1), byVector, byRow && !continuesInNextRow);
     if (continuesInNextRow) own.throughput.add(share * transposeCycles, byVector, true);
     const bool goesLaneByLane =
         cost.throughput > 5 && instruction.mayReadOrWriteMemory() && (neighbours > 1 || instruction.isAtomic());
@@ -175,8 +177,7 @@ class CostSurvey {
     PerGang live;
     const auto adjust = [&](const Instruction& value, double sign) {
       const auto [byVector, byRow] = repeats(value);
-      if (!value.getType()->isIntegerTy(1))
-        live.add(sign * vectorRegisters(value, shapes_, vectorBytes_), byVector, byRow);
+      if (!value.getType()->isIntegerTy(1)) live.add(sign * vectorRegisters(value, shapes_, vectorBytes_) / (byRow ? model_.packedRows_ : 1), byVector, byRow);
     };
     for (const auto [position, value] : enumerate(order)) {
       unsigned last = position;
@@ -211,15 +212,18 @@ class CostSurvey {
 };
 
 CostModel::CostModel(Function& kernel, const Gang& family, uint32_t vectorBytes, FunctionAnalysisManager& analyses)
-    : registerCount_(vectorBytes == 64 ? 30 : 14) {
+    : registerCount_(vectorBytes == 64 ? 32 : 16), packedRows_(packedRows({.lanes = family.lanes, .rows = 16}, vectorBytes)) {
   CostSurvey(*this, kernel, family, vectorBytes, analyses).run();
 }
 
 double CostModel::cyclesPerItem(const Gang& gang) const {
-  double cycles = gangOverheadCycles;
+  // Too few rows to fill a register cost as much as enough.
+ Gang charged = gang;
+ charged.rows = roundUp(gang.rows, packedRows_);
+ double cycles = gangOverheadCycles;
   for (const Level& level : levels_) {
-    const double spilled = std::max(0.0, level.registers.of(gang) - registerCount_);
-    const double throughput = level.throughput.of(gang) * (spilled > 0 ? spillSlowdown : 1) + spilled * spillCycles;
+    const double spilled = std::max(0.0, level.registers.of(charged) - registerCount_);
+    const double throughput = level.throughput.of(charged) * (spilled > 0 ? spillSlowdown : 1) + spilled * spillCycles;
     // The processor starts on the next work-item's short loop while this one's chain is still running.
     const double latency = level.latency * (gang.size() == 1 && level.isDivergent ? 0.6 : 1);
     double turn = std::max(throughput, latency) + 0.15 * std::min(throughput, latency);

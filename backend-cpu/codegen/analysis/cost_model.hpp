@@ -55,7 +55,8 @@ class CostModel {
 
   std::vector<Level> levels_;
   PerGang instructions_;
-  double registerCount_ = 0;
+  double registerCount_;
+ unsigned packedRows_;
 };
 
 }  // namespace tuff::cpu

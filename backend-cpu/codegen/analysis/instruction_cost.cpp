@@ -3,6 +3,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
+#include <cmath>
+
 #include "backend-cpu/codegen/primitives.hpp"
 #include "backend-cpu/codegen/widen/memory.hpp"
 #include "compiler/passes/prepared_kernel.hpp"
@@ -27,7 +29,7 @@ InstructionCost costOfAccess(const Instruction& access, const Shapes& shapes, ui
   const double registers = registersFor(accessedType(access), lanes, vectorBytes);
   if (stride == size) return {weight * 1.3 * registers, 8};
   if (stride && size != 0 && isDenseEnough(*stride, size, neighbours))
-    return {(weight + 0.5) * registers * std::abs(*stride) / size / neighbours, 14};
+    return {(weight + 0.5 * std::max(1.0, std::log2(neighbours))) * registers * std::abs(*stride) / size / neighbours, 14};
   if (neighbours > 1) return {lanes * 0.8 / neighbours + 2 * registers, 25};
   return {lanes * (isa<StoreInst>(access) ? 1.1 : 0.85), 30};
 }
@@ -73,7 +75,7 @@ InstructionCost costOf(const Instruction& instruction, const Shapes& shapes, uin
     return {4.5 * registers, 14};
   const bool isSlower = instruction.getType()->isFPOrFPVectorTy() || isa<CmpInst>(instruction) ||
                         instruction.getOpcode() == Instruction::Mul;
-  return {(isSlower ? 0.45 : 0.3) * registers, isSlower ? 4.0 : 2.0};
+  return {(isSlower ? 0.45 : 0.3) * registers, isSlower ? 5.0 : 2.0};
 }
 
 }  // namespace tuff::cpu

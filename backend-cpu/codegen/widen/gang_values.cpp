@@ -15,7 +15,7 @@ namespace {
 constexpr unsigned maxLaneDepth = 6;
 
 Part canonical(Part part, const Shape& shape) {
-  return {shape.isUniform(Vectors) ? 0 : part.vector, shape.isUniform(Rows) ? 0 : part.row};
+  return {shape.isUniform(Vectors) ? 0 : part.vector, shape.isUniform(Rows) ? 0 : part.row, part.packedRows};
 }
 
 Shape withoutConstantStrides(Shape shape) {
@@ -48,6 +48,15 @@ SmallVector<Part, 8> GangValues::independentParts(const Shape& shape) const {
   return distinctParts(withoutConstantStrides(shape));
 }
 
+SmallVector<Part, 8> GangValues::packedParts(const Instruction& instruction) const {
+  SmallVector<Part, 8> parts = distinctParts(shapes.exact(&instruction));
+  const auto isNumber = [](const Value* value) { return isa<Function>(value) || value->getType()->isIntegerTy() || value->getType()->isFloatingPointTy(); };
+  if (shapes.exact(&instruction).isUniform(Rows) || !isNumber(&instruction) || !all_of(instruction.operand_values(), isNumber)) return parts;
+  erase_if(parts, [&](const Part& part) { return part.row % packedRows_ != 0; });
+  for (Part& part : parts) part.packedRows = packedRows_;
+  return parts;
+}
+
 Shape GangValues::jointShape(ArrayRef<Value*> values) const {
   Shape joint;
   for (const Value* value : values)
@@ -56,8 +65,8 @@ Shape GangValues::jointShape(ArrayRef<Value*> values) const {
   return joint;
 }
 
-Type* GangValues::vectorType(Type* scalar) const {
-  if (!scalar->isStructTy()) return FixedVectorType::get(scalar, gang.lanes);
+Type* GangValues::vectorType(Type* scalar, unsigned packedRows) const {
+  if (!scalar->isStructTy()) return FixedVectorType::get(scalar, gang.lanes * packedRows);
   return StructType::get(scalar->getContext(),
                          to_vector(map_range(scalar->subtypes(), [&](Type* member) { return vectorType(member); })));
 }
@@ -71,7 +80,8 @@ Value* GangValues::addOffset(Value* base, Constant* offset) {
 Value* GangValues::scalar(Value* value, Part part) {
   if (!isa<Instruction, Argument>(value)) return value;
   const Shape shape = shapes.likely(value);
-  Value* base = scalars_.lookup(key(value, canonical(part, withoutConstantStrides(shape))));
+ part.packedRows = 1;
+ Value* base = scalars_.lookup(key(value, canonical(part, withoutConstantStrides(shape))));
   const uint64_t offset = static_cast<uint64_t>(shape[Vectors].value_or(0)) * part.vector +
                           static_cast<uint64_t>(shape[Rows].value_or(0)) * part.row;
   return offset == 0 ? base : addOffset(base, ConstantInt::get(offsetType(value->getType()), offset));
@@ -92,8 +102,23 @@ Value* GangValues::vector(Value* value, Part part) {
   part = canonical(part, shape);
   if (Value* kept = vectors_.lookup(key(value, part))) return kept;
   if (Value* recent = recentVectors_.lookup(key(value, part))) return recent;
-  Value* form = shape[Lanes] ? spread(value, part) : createVector(*cast<Instruction>(value), part);
+  Value* form = makeVector(value, part);
   return recentVectors_[key(value, part)] = form;
+}
+
+Value* GangValues::makeVector(Value* value, Part part) {
+  const Shape shape = shapes.exact(value);
+  if (part.packedRows > 1) {
+    if (shape.isUniform(Lanes) && shape.isUniform(Rows))
+      return builder.CreateVectorSplat(gang.lanes * part.packedRows, scalar(value, {part.vector}));
+    Values rows;
+    for (unsigned row = part.row; row < part.row + part.packedRows; ++row) rows.push_back(vector(value, {part.vector, row}));
+    return concatenateVectors(builder, rows);
+  }
+  const unsigned place = part.row % packedRows_;
+  if (Value* pack = vectors_.lookup(key(value, {part.vector, part.row - place, packedRows_})))
+    return builder.CreateShuffleVector(pack, createSequentialMask(place * gang.lanes, gang.lanes, 0));
+  return shape[Lanes] ? spread(value, part) : createVector(*cast<Instruction>(value), part);
 }
 
 Value* GangValues::lane(Value* value, Part part, unsigned lane, unsigned depth) {
@@ -152,7 +177,7 @@ Value* GangValues::createVector(Instruction& instruction, Part part) {
 
   Instruction* copy = instruction.clone();
   for (const auto [index, operand] : enumerate(operands)) copy->setOperand(index, operand);
-  copy->mutateType(vectorType(instruction.getType()));
+  copy->mutateType(vectorType(instruction.getType(), part.packedRows));
   copy->dropUnknownNonDebugMetadata();
   return builder.Insert(copy, instruction.getName());
 }
@@ -166,14 +191,14 @@ Value* GangValues::createVectorCall(CallInst& call, Part part) {
   Values arguments;
   for (const auto [index, argument] : enumerate(call.args())) {
     const bool staysScalar = isVectorIntrinsicWithScalarOpAtArg(intrinsic, index);
-    if (staysScalar && !shapes.exact(argument).isUniform(Lanes)) return nullptr;
+    if (staysScalar && !shapes.exact(argument).isUniform()) return nullptr;
     arguments.push_back(staysScalar ? scalar(argument, part) : vector(argument, part));
   }
-  Type* result = vectorType(call.getType());
+  Type* result = vectorType(call.getType(), part.packedRows);
   if (!isElementwise)
     return builder.CreateIntrinsic(result, intrinsic, arguments, isa<FPMathOperator>(call) ? &call : nullptr);
   const auto types = to_vector(map_range(arguments, [](const Value* argument) { return argument->getType(); }));
-  const std::string name = (callee->getName() + ".v" + Twine(gang.lanes)).str();
+  const std::string name = (callee->getName() + ".v" + Twine(gang.lanes * part.packedRows)).str();
   const AttributeList attributes =
       AttributeList::get(call.getContext(), callee->getAttributes().getFnAttrs(), AttributeSet(), {});
   return builder.CreateCall(

@@ -7,10 +7,11 @@
 
 namespace tuff::cpu {
 
-/// One vector of a gang.
+/// One vector of a gang or, where they are short, those of several rows packed into one.
 struct Part {
   unsigned vector = 0;
   unsigned row = 0;
+ unsigned packedRows = 1;
 };
 
 using Values = llvm::SmallVector<llvm::Value*, 8>;
@@ -23,8 +24,8 @@ using Values = llvm::SmallVector<llvm::Value*, 8>;
 /// cost nothing on the path where the flag holds.
 class GangValues {
  public:
-  GangValues(const Gang& gang, const Shapes& shapes, llvm::IRBuilder<>& builder)
-      : gang(gang), shapes(shapes), builder(builder) {}
+  GangValues(const Gang& gang, const Shapes& shapes, llvm::IRBuilder<>& builder, unsigned packedRows)
+      : gang(gang), shapes(shapes), builder(builder), packedRows_(packedRows) {}
 
   const Gang gang;
   const Shapes& shapes;
@@ -34,9 +35,11 @@ class GangValues {
   [[nodiscard]] llvm::SmallVector<Part, 8> distinctParts(const Shape& shape) const;
   /// The parts whose scalars cannot be had by adding a constant to another's.
   [[nodiscard]] llvm::SmallVector<Part, 8> independentParts(const Shape& shape) const;
-  /// A shape that is uniform along an axis only if all these values are.
+  /// The parts in which to compute the vectors of a phi or a pure instruction.
+ [[nodiscard]] llvm::SmallVector<Part, 8> packedParts(const llvm::Instruction& instruction) const;
+ /// A shape that is uniform along an axis only if all these values are.
   [[nodiscard]] Shape jointShape(llvm::ArrayRef<llvm::Value*> values) const;
-  [[nodiscard]] llvm::Type* vectorType(llvm::Type* scalar) const;
+  [[nodiscard]] llvm::Type* vectorType(llvm::Type* scalar, unsigned packedRows = 1) const;
 
   llvm::Value* scalar(llvm::Value* value, Part part);
   llvm::Value* vector(llvm::Value* value, Part part);
@@ -72,14 +75,16 @@ class GangValues {
  private:
   using Key = std::pair<const llvm::Value*, unsigned>;
   [[nodiscard]] Key key(const llvm::Value* value, Part part) const {
-    return {value, part.row * gang.vectors + part.vector};
+    return {value, (part.packedRows * gang.rows + part.row) * gang.vectors + part.vector};
   }
   llvm::Value* addOffset(llvm::Value* base, llvm::Constant* offset);
-  llvm::Value* spread(llvm::Value* value, Part part);
+  llvm::Value* makeVector(llvm::Value* value, Part part);
+ llvm::Value* spread(llvm::Value* value, Part part);
   llvm::Value* createVectorCall(llvm::CallInst& call, Part part);
   [[nodiscard]] bool maskSeparates(const Shape& shape) const;
 
-  llvm::DenseMap<Key, llvm::Value*> scalars_;
+  const unsigned packedRows_;
+ llvm::DenseMap<Key, llvm::Value*> scalars_;
   llvm::DenseMap<Key, llvm::Value*> vectors_;
   llvm::DenseMap<const llvm::Value*, llvm::Value*> flags_;
   llvm::DenseMap<Key, llvm::Value*> recentVectors_;  ///< Made on demand; all dominate the insertion point.

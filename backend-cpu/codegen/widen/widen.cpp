@@ -7,6 +7,8 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
+#include <numeric>
+
 #include "backend-cpu/codegen/primitives.hpp"
 #include "backend-cpu/codegen/widen/guess_checks.hpp"
 #include "backend-cpu/codegen/widen/memory.hpp"
@@ -26,7 +28,7 @@ class Widener {
         groups_(source, shapes_, analyses),
         target_(analyses.getResult<TargetIRAnalysis>(source)),
         builder_(source.getContext()),
-        values_(gang, shapes_, builder_) {}
+        values_(gang, shapes_, builder_, packedRows(gang, target_.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector) / 8)) {}
 
   Function* run() {
     auto* type = FunctionType::get(builder_.getInt1Ty(), source_.getFunctionType()->params(), false);
@@ -58,9 +60,9 @@ class Widener {
             phi.getType(), [&](Value* incoming) { return values_.scalar(incoming, part); },
             [&](Value* form) { values_.setScalar(&phi, part, form); });
     if (!shapes_.exact(&phi)[Lanes])
-      for (const Part part : values_.distinctParts(shapes_.exact(&phi)))
+      for (const Part part : values_.packedParts(phi))
         visit(
-            values_.vectorType(phi.getType()), [&](Value* incoming) { return values_.vector(incoming, part); },
+            values_.vectorType(phi.getType(), part.packedRows), [&](Value* incoming) { return values_.vector(incoming, part); },
             [&](Value* form) { values_.setVector(&phi, part, form); });
     if (shapes_.isConditional(&phi))
       visit(
@@ -137,7 +139,7 @@ class Widener {
       noteChecks(instruction);
       return;
     }
-    for (const Part part : values_.distinctParts(likely)) {
+    for (const Part part : values_.packedParts(instruction)) {
       Value* vector = values_.createVector(instruction, part);
       if (vector == nullptr) return runPerLane(values_, instruction);
       values_.setVector(&instruction, part, vector);
@@ -213,6 +215,10 @@ bool fitsInLanes(const Instruction& instruction) {
 
 bool fitsInLanes(Function& function) {
   return all_of(instructions(function), [](const Instruction& instruction) { return fitsInLanes(instruction); });
+}
+
+unsigned packedRows(const Gang& gang, unsigned vectorBytes) {
+  return gang.lanes == 1 ? 1 : std::gcd(gang.rows, std::max<unsigned>(1, vectorBytes / sizeof(float) / gang.lanes));
 }
 
 Function* widen(Function& function, const Gang& gang, FunctionAnalysisManager& analyses) {
