@@ -23,7 +23,7 @@ constexpr uint32_t firstArbitraryRank = 10;
 /// A gang that the model takes for this much slower than the best is not worth a try.
 constexpr double maxSlowdown = 2.5;
 /// Bounds the time to compile, and the room in the instruction cache.
-constexpr double maxInstructions = 6000;
+constexpr double maxInstructions = 5000;
 /// A gang's private memory should stay in the second-level cache.
 constexpr uint64_t maxPrivateBytes = 512 << 10;
 
@@ -79,7 +79,8 @@ class Chooser {
   std::vector<Candidate> run() {
     const unsigned first = find_if(group_, [](uint64_t size) { return size > 1; }) - group_.begin();
     if (forms_.requiredLanes != 0) {
-      require(forms_.withComponents != nullptr, CL_BUILD_PROGRAM_FAILURE, "the kernel uses sub-groups and a type that cannot be vectorised");
+      require(forms_.withComponents != nullptr, CL_BUILD_PROGRAM_FAILURE,
+              "the kernel uses sub-groups and a type that cannot be vectorised");
       consider(family(forms_.requiredLanes, 0), false);
       return rank();
     }
@@ -96,7 +97,8 @@ class Chooser {
   /// One of the candidates, whatever its cost, so that tests reach the rare ones.
   [[nodiscard]] std::vector<Candidate> any() const {
     const unsigned seed = forms_.withVectorTypes->getInstructionCount() + request_.rank;
-    const auto whole = find_if(reverse(candidates_), [](const Candidate& candidate) { return candidate.gang.isWholeGroup; });
+    const auto whole =
+        find_if(reverse(candidates_), [](const Candidate& candidate) { return candidate.gang.isWholeGroup; });
     Candidate chosen = whole != candidates_.rend() && seed % 2 == 0 ? *whole : candidates_[seed % candidates_.size()];
     chosen.gang.hasSerialLoops = seed % 5 == 0 && chosen.gang.lanes > 1;
     return {chosen};
@@ -131,7 +133,7 @@ class Chooser {
     return ranked;
   }
 
- /// Rows run along the first other dimension that the group extends in.
+  /// Rows run along the first other dimension that the group extends in.
   [[nodiscard]] Gang family(uint32_t lanes, unsigned laneDimension) const {
     const unsigned lower = laneDimension == 0 ? 1 : 0;
     const unsigned upper = 3 - laneDimension - lower;

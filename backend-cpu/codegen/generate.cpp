@@ -44,7 +44,7 @@ constexpr const char* optimizeLoops =
 constexpr const char* afterUnrolling = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg<keep-loops>";
 constexpr const char* afterWidening =
     "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)";
-constexpr const char* thoroughly = "gvn,dse,instcombine<no-verify-fixpoint>,simplifycfg,adce";
+constexpr const char* thoroughly = "gvn,instcombine<no-verify-fixpoint>,simplifycfg,adce";
 /// A gang of one lane leaves the vector units to the kernel's own loops and straight-line code.
 constexpr const char* vectorizeWithin = "loop-vectorize,slp-vectorizer,instcombine<no-verify-fixpoint>,simplifycfg";
 
@@ -74,8 +74,9 @@ class Pipeline {
     StripDebugInfo(module_);
     toolchain_.adopt(module_);
     if (prepared_.info.usesSubGroups) fitToSubGroups();
- std::vector<ArgumentField> integerFields = specialize(*kernel_, prepared_.info, request_.assumptions);
-    for (Function& function : module_) settleFloatingPoint(function, request_.processor.fusedMultiplyAdd);  // Before anything that differs by variant.
+    std::vector<ArgumentField> integerFields = specialize(*kernel_, prepared_.info, request_.assumptions);
+    for (Function& function : module_)
+      settleFloatingPoint(function, request_.processor.fusedMultiplyAdd);  // Before anything that differs by variant.
     optimizeWorkItem();
     chooseForm();
     code_.profile.integerFields = std::move(integerFields);
@@ -124,7 +125,8 @@ class Pipeline {
   }
 
   void fitToSubGroups() {
-    subGroupSize_ = prepared_.info.requiredSubGroupSize != 0 ? prepared_.info.requiredSubGroupSize : defaultSubGroupSize;
+    subGroupSize_ =
+        prepared_.info.requiredSubGroupSize != 0 ? prepared_.info.requiredSubGroupSize : defaultSubGroupSize;
     flattenGroup(*kernel_, statedLocalSize_, subGroupSize_);
     code_.scratch.flattensGroup = true;
     request_.assumptions.localSize = flattened(statedLocalSize_);
@@ -145,7 +147,7 @@ class Pipeline {
   void chooseForm() {
     canonicalize(*kernel_);
     KernelForms forms{kernel_, kernel_, subGroupSize_};
- if ((request_.effort != Effort::Scalar || subGroupSize_ != 0) && usesVectorTypes(*kernel_)) {
+    if ((request_.effort != Effort::Scalar || subGroupSize_ != 0) && usesVectorTypes(*kernel_)) {
       ValueToValueMapTy copies;
       forms.withComponents = CloneFunction(kernel_, copies);
       splitVectors(*forms.withComponents, toolchain_);
@@ -293,8 +295,8 @@ class Pipeline {
   Function* kernel_;
   VariantRequest request_;
   const Extent statedLocalSize_;
- const Extent& localSize_ = request_.assumptions.localSize;  ///< As the gangs see it.
- uint32_t subGroupSize_ = 0;
+  const Extent& localSize_ = request_.assumptions.localSize;  ///< As the gangs see it.
+  uint32_t subGroupSize_ = 0;
   Toolchain& toolchain_;
   VariantCode code_;
 };

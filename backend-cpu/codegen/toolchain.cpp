@@ -8,6 +8,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Scalar/Scalarizer.h>
@@ -21,9 +22,17 @@ using namespace llvm;
 namespace tuff::cpu {
 namespace {
 
-std::unique_ptr<TargetMachine> createMachine(const Processor& processor) {
+/// LLVM has no other way to set these. Scheduling after register allocation gains nothing on a core that reorders
+/// instructions itself, and the scheduler that remains is quadratic in the memory accesses that it tracks.
+bool initializeCodeGenerator() {
   InitializeNativeTarget();
   InitializeNativeTargetAsmPrinter();
+  const std::array arguments{"tuffc", "-disable-post-ra", "-dag-maps-huge-region=128"};
+  return cl::ParseCommandLineOptions(arguments.size(), arguments.data());
+}
+
+std::unique_ptr<TargetMachine> createMachine(const Processor& processor) {
+  [[maybe_unused]] static const bool isInitialized = initializeCodeGenerator();
   std::string problem;
   const Target* target = TargetRegistry::lookupTarget(processor.triple, problem);
   require(target != nullptr, CL_BUILD_PROGRAM_FAILURE, "cannot generate code for {}: {}", processor.triple, problem);

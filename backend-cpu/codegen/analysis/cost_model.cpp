@@ -31,7 +31,7 @@ constexpr double spillCycles = 2;
 constexpr double spillSlowdown = 1.2;
 constexpr double gangOverheadCycles = 3;
 constexpr double barrierCyclesPerGang = 6;
-constexpr double barrierCyclesPerPart = 2;
+constexpr double barrierCyclesPerPart = 1;
 
 }  // namespace
 
@@ -76,7 +76,7 @@ class CostSurvey {
     const unsigned known = evolution_.getSmallConstantTripCount(evolutionLoops_.getLoopFor(loop.getHeader()));
     level(&loop).turns = level(loop.getParentLoop()).turns * share * (known != 0 ? known : assumedTurns);
     level(&loop).isShort = known != 0 && known <= maxUnrolledBarrierTurns;
- level(&loop).isDivergent = header.hasOwnMask;
+    level(&loop).isDivergent = header.hasOwnMask;
     model_.hasLoops = true;
     model_.hasDivergentLoops |= header.hasOwnMask;
   }
@@ -104,11 +104,12 @@ class CostSurvey {
         isa<LoadInst, StoreInst>(instruction) && cost.throughput > transposeCycles &&
         shapes_.likely(getLoadStorePointerOperand(&instruction))[Rows] == elementSize(instruction) * neighbours;
     const bool isPacked = byRow && !shapes_.likely(&instruction)[Lanes] && !instruction.mayReadOrWriteMemory();
- own.throughput.add(share * cost.throughput / (isPacked ? model_.packedRows_ : 1), byVector, byRow && !continuesInNextRow);
+    own.throughput.add(share * cost.throughput / (isPacked ? model_.packedRows_ : 1), byVector,
+                       byRow && !continuesInNextRow);
     if (continuesInNextRow) own.throughput.add(share * transposeCycles, byVector, true);
-    const bool goesLaneByLane =
-        cost.throughput > 5 && instruction.mayReadOrWriteMemory() && (neighbours > 1 || instruction.isAtomic());
-    model_.instructions_.add(goesLaneByLane ? 8 : 1, byVector, byRow);
+    const bool goesLaneByLane = instruction.isAtomic() ? cost.throughput > 5 : neighbours > 1 && cost.latency > 20;
+    model_.instructions_.add(goesLaneByLane ? 4 + 3.0 * shapes_.lattice().extents[Lanes] / neighbours : 1, byVector,
+                             byRow);
     if (loop == nullptr) ++topLevelInstructions_;
     if (isPrimitive(&instruction, Primitive::Barrier)) own.barriers += share;
     if (shapes_.guess(&instruction) && !isa<CastInst>(instruction)) model_.hasBorders = true;
@@ -177,7 +178,9 @@ class CostSurvey {
     PerGang live;
     const auto adjust = [&](const Instruction& value, double sign) {
       const auto [byVector, byRow] = repeats(value);
-      if (!value.getType()->isIntegerTy(1)) live.add(sign * vectorRegisters(value, shapes_, vectorBytes_) / (byRow ? model_.packedRows_ : 1), byVector, byRow);
+      if (!value.getType()->isIntegerTy(1))
+        live.add(sign * vectorRegisters(value, shapes_, vectorBytes_) / (byRow ? model_.packedRows_ : 1), byVector,
+                 byRow);
     };
     for (const auto [position, value] : enumerate(order)) {
       unsigned last = position;
@@ -193,8 +196,11 @@ class CostSurvey {
         endings[last].push_back(value);
       }
       for (const Instruction* ended : endings[position]) adjust(*ended, -1);
-      PerGang& most = level(divergence_.loops().getLoopFor(value->getParent())).registers;
-      if (live.of(sample) > most.of(sample)) most = live;
+      CostModel::Level& own = level(divergence_.loops().getLoopFor(value->getParent()));
+      if (live.of(sample) > own.registers.of(sample)) own.registers = live;
+      if (!isPrimitive(value, Primitive::Barrier)) continue;
+      own.carried.add(live, 1);
+      model_.instructions_.add(live, 2);
     }
   }
 
@@ -212,15 +218,16 @@ class CostSurvey {
 };
 
 CostModel::CostModel(Function& kernel, const Gang& family, uint32_t vectorBytes, FunctionAnalysisManager& analyses)
-    : registerCount_(vectorBytes == 64 ? 32 : 16), packedRows_(packedRows({.lanes = family.lanes, .rows = 16}, vectorBytes)) {
+    : registerCount_(vectorBytes == 64 ? 32 : 16),
+      packedRows_(packedRows({.lanes = family.lanes, .rows = 16}, vectorBytes)) {
   CostSurvey(*this, kernel, family, vectorBytes, analyses).run();
 }
 
 double CostModel::cyclesPerItem(const Gang& gang) const {
   // Too few rows to fill a register cost as much as enough.
- Gang charged = gang;
- charged.rows = roundUp(gang.rows, packedRows_);
- double cycles = gangOverheadCycles;
+  Gang charged = gang;
+  charged.rows = roundUp(gang.rows, packedRows_);
+  double cycles = gangOverheadCycles;
   for (const Level& level : levels_) {
     const double spilled = std::max(0.0, level.registers.of(charged) - registerCount_);
     const double throughput = level.throughput.of(charged) * (spilled > 0 ? spillSlowdown : 1) + spilled * spillCycles;
@@ -228,8 +235,9 @@ double CostModel::cyclesPerItem(const Gang& gang) const {
     const double latency = level.latency * (gang.size() == 1 && level.isDivergent ? 0.6 : 1);
     double turn = std::max(throughput, latency) + 0.15 * std::min(throughput, latency);
     // The ids of a whole group are constants, and so are the masks and indices in its short barrier loops.
- if (gang.isWholeGroup && level.barriers > 0 && level.isShort) turn *= foldedShare;
- if (!gang.isWholeGroup) turn += level.barriers * (barrierCyclesPerGang + barrierCyclesPerPart * gang.parts());
+    if (gang.isWholeGroup && level.barriers > 0 && level.isShort) turn *= foldedShare;
+    if (!gang.isWholeGroup)
+      turn += level.barriers * (barrierCyclesPerGang + barrierCyclesPerPart * gang.parts()) + level.carried.of(charged);
     // A gang stays until its slowest work-item is done.
     if (level.isDivergent) turn *= 1 + 0.12 * std::log2(gang.size());
     cycles += level.turns * turn;

@@ -16,6 +16,9 @@ class PerGang {
   void add(double amount, bool variesByVector, bool variesByRow) {
     amounts_[(variesByVector ? 1 : 0) + (variesByRow ? 2 : 0)] += amount;
   }
+  void add(const PerGang& other, double factor) {
+    for (size_t index = 0; index < amounts_.size(); ++index) amounts_[index] += factor * other.amounts_[index];
+  }
   [[nodiscard]] double of(const Gang& gang) const {
     return amounts_[0] + amounts_[1] * gang.vectors + amounts_[2] * gang.rows + amounts_[3] * gang.parts();
   }
@@ -43,11 +46,12 @@ class CostModel {
   struct Level {
     double turns = 1;
     bool isDivergent = false;
- bool isShort = false;
+    bool isShort = false;
     PerGang throughput;
     PerGang registers;
     double latency = 0;  ///< Of the chain that the next turn must wait for.
     double barriers = 0;
+    PerGang carried;  ///< The registers that are live at those barriers.
   };
 
  private:
@@ -56,7 +60,7 @@ class CostModel {
   std::vector<Level> levels_;
   PerGang instructions_;
   double registerCount_;
- unsigned packedRows_;
+  unsigned packedRows_;
 };
 
 }  // namespace tuff::cpu

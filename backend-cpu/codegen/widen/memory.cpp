@@ -253,22 +253,31 @@ class RecordAccess {
   }
 
   Values scattered(unsigned index) {
-    const auto singly = [&] {
-      return laneByLane(parts_[index], group_.length(), masks_[index], isStore_ ? stored_[index] : Values{});
-    };
-    if (group_.length() > 1) return singly();
     const bool isWordPart = !isStore_ && size_ < sizeof(uint32_t) && alignment_ == size_;
-    auto* moved = isWordPart ? FixedVectorType::get(builder_.getInt32Ty(), lanes_) : type_;
-    const bool isNative =
-        isStore_
-            ? target_.isLegalMaskedScatter(moved, alignment_) && !target_.forceScalarizeMaskedScatter(moved, alignment_)
-            : target_.isLegalMaskedGather(moved, alignment_) && !target_.forceScalarizeMaskedGather(moved, alignment_);
-    if (!isNative) return singly();
-    Value* addresses = values_.vector(address_, parts_[index]);
-    if (isWordPart) return {gatherFromWords(addresses, masks_[index])};
-    if (!isStore_) return {gather(type_, addresses, masks_[index])};
-    annotate(builder_.CreateMaskedScatter(stored_[index][0], addresses, alignment_, masks_[index]));
-    return {};
+    // A gather for each field is slower than a load for each lane but far less code, which suits a guess that fails.
+    const bool isRare = stride_ && isDenseEnough(*stride_, size_, group_.length());
+    if ((group_.length() > 1 && !isRare) ||
+        !hasInstruction(isWordPart ? values_.vectorType(builder_.getInt32Ty()) : type_))
+      return laneByLane(parts_[index], group_.length(), masks_[index], isStore_ ? stored_[index] : Values{});
+    Values fields;
+    for (unsigned field = 0; field < group_.length(); ++field) {
+      Value* addresses = offsetBy(values_.vector(address_, parts_[index]), group_.leastOffset + field);
+      if (isStore_)
+        annotate(builder_.CreateMaskedScatter(stored_[index][field], addresses, alignment_, masks_[index]));
+      else
+        fields.push_back(isWordPart ? gatherFromWords(addresses, masks_[index])
+                                    : gather(type_, addresses, masks_[index]));
+    }
+    return fields;
+  }
+
+  /// Whether the processor can gather, or scatter, such a vector.
+  [[nodiscard]] bool hasInstruction(Type* moved) const {
+    auto* type = cast<VectorType>(moved);
+    return isStore_
+               ? target_.isLegalMaskedScatter(type, alignment_) &&
+                     !target_.forceScalarizeMaskedScatter(type, alignment_)
+               : target_.isLegalMaskedGather(type, alignment_) && !target_.forceScalarizeMaskedGather(type, alignment_);
   }
 
   Value* gather(Type* type, Value* addresses, Value* mask) {
