@@ -24,7 +24,7 @@ constexpr std::string_view ending = "\n]\n";
 constexpr uint32_t firstRowId = 1U << 30;
 
 /// Bytes outside ASCII are taken for Latin-1, since they need not be valid UTF-8.
-std::string quoted(std::string_view text) {
+std::string jsonString(std::string_view text) {
   std::string json = "\"";
   for (const unsigned char character : text)
     json += character < ' ' || character > '~' || character == '"' || character == '\\'
@@ -78,16 +78,16 @@ class TraceFile {
 
   void addName(std::string_view kind, uint32_t thread, std::string_view name) {
     add(fmt::format(R"({{"ph":"M","pid":{},"tid":{},"name":"{}","args":{{"name":{}}}}})", process_, thread, kind,
-                    quoted(name)));
+                    jsonString(name)));
   }
 
   void addSpan(uint32_t thread, std::string_view name, uint64_t start, uint64_t end,
                std::span<const TraceDetail> details) {
     std::string members;
     for (const auto& [key, value] : details)
-      members += fmt::format("{}{}:{}", members.empty() ? "" : ",", quoted(key), quoted(value));
+      members += fmt::format("{}{}:{}", members.empty() ? "" : ",", jsonString(key), jsonString(value));
     add(fmt::format(R"({{"ph":"X","pid":{},"tid":{},"name":{},"ts":{},"dur":{},"args":{{{}}}}})", process_, thread,
-                    quoted(name), microseconds(start), microseconds(end - start), members));
+                    jsonString(name), microseconds(start), microseconds(end - start), members));
   }
 
   void add(std::string_view event) {
