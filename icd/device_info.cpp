@@ -3,6 +3,7 @@
 #include <array>
 
 #include "builtins/include/device_queue.h"
+#include "compiler/client/spirv_support.hpp"
 #include "icd/command_buffer.hpp"
 #include "icd/platform.hpp"
 #include "icd/reply.hpp"
@@ -19,7 +20,6 @@ constexpr std::array<cl_name_version, 5> languageVersions{{{CL_MAKE_VERSION(1, 0
                                                            {CL_MAKE_VERSION(1, 2, 0), "OpenCL C"},
                                                            {CL_MAKE_VERSION(3, 0, 0), "OpenCL C"},
                                                            {CL_MAKE_VERSION(2, 0, 0), "OpenCL C"}}};
-constexpr unsigned newestSpirvMinorVersion = 4;
 
 std::vector<cl_name_version> spirvVersions() {
   std::vector<cl_name_version> versions;
@@ -168,6 +168,24 @@ void answerAboutArithmetic(const Capabilities& device, cl_device_info name, cons
   }
 }
 
+// Debian 13's headers predate cl_khr_spirv_queries.
+#ifndef CL_DEVICE_SPIRV_CAPABILITIES_KHR
+#define CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR 0x12B9
+#define CL_DEVICE_SPIRV_EXTENSIONS_KHR 0x12BA
+#define CL_DEVICE_SPIRV_CAPABILITIES_KHR 0x12BB
+#endif
+
+void answerAboutSpirv(const Capabilities& device, cl_device_info name, const Reply& reply) {
+  const auto spirv = [&] { return spirvSupport(languageSupport(device)); };
+  switch (name) {
+    case CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR: return reply.list<const char*>(spirv().instructionSets);
+    case CL_DEVICE_SPIRV_EXTENSIONS_KHR:                return reply.list<const char*>(spirv().extensions);
+    case CL_DEVICE_SPIR_VERSIONS:                       return reply.text("1.2");
+    case CL_DEVICE_SPIRV_CAPABILITIES_KHR:              return reply.list<cl_uint>(spirv().capabilities);
+    default:                                            return answerAboutArithmetic(device, name, reply);
+  }
+}
+
 void answerAboutLanguages(const Capabilities& device, cl_device_info name, const Reply& reply) {
   const bool hasAllOf2 = device.usesHostAddresses;  // OpenCL C 2.0 includes device-side enqueue.
   switch (name) {
@@ -182,7 +200,7 @@ void answerAboutLanguages(const Capabilities& device, cl_device_info name, const
     case CL_DEVICE_ILS_WITH_VERSION:              return reply.list<cl_name_version>(spirvVersions());
     case CL_DEVICE_BUILT_IN_KERNELS:              return reply.text("");
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return reply.list<cl_name_version>({});
-    default:                                      return answerAboutArithmetic(device, name, reply);
+    default:                                      return answerAboutSpirv(device, name, reply);
   }
 }
 

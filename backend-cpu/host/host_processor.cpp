@@ -44,6 +44,12 @@ std::string featureList(const Features& features) {
 
 }  // namespace
 
+std::optional<Processor> namedProcessor(std::string_view instructionSet) {
+  const auto* level = std::ranges::find(levels, instructionSet, &Level::setting);
+  if (level == levels.end()) return std::nullopt;
+  return Processor{LLVM_HOST_TRIPLE, level->name, "", level->vectorBytes, level->fusedMultiplyAdd};
+}
+
 Processor hostProcessor() {
   const char* limit = std::getenv("TUFF_CPU");
   return hostProcessor(limit ? limit : "");
@@ -54,8 +60,7 @@ Processor hostProcessor(std::string_view limit) {
   const auto isPresent = [&](const Level& level) { return features.lookup(level.distinguishingFeature); };
 
   for (const Level& level : levels) {
-    if (level.setting == limit && isPresent(level))
-      return {LLVM_HOST_TRIPLE, level.name, "", level.vectorBytes, level.fusedMultiplyAdd};
+    if (level.setting == limit && isPresent(level)) return *namedProcessor(limit);
   }
   if (!limit.empty()) log("TUFF_CPU={} is ignored: this processor has no such instruction set", limit);
 

@@ -77,6 +77,11 @@ BuildResult build(RequestKind kind, Bytes body) try {
   return {nullptr, fmt::format("error: {}\n", error.what())};
 }
 
+SharedBinary loaded(BuildResult result) {
+  require(result.binary != nullptr, CL_INVALID_BINARY, "the binary cannot be loaded: {}", result.log);
+  return std::move(result.binary);
+}
+
 CompileOptions parse(std::string_view options, BuildGoal goal) {
   const cl_int errorCode = goal == BuildGoal::Object ? CL_INVALID_COMPILER_OPTIONS : CL_INVALID_BUILD_OPTIONS;
   return parseCompileOptions(splitOptions(options, errorCode), errorCode);
@@ -125,20 +130,18 @@ BuildResult linkBinaries(std::span<const SharedBinary> inputs, std::string_view 
 }
 
 Bytes saveBinary(const ProgramBinary& binary) {
-  return packContainer({.type = static_cast<uint32_t>(binary.type),
+  return packContainer({.type = binary.type,
                         .units = binary.units,
                         .compiler = compilerIdentity(),
                         .reflection = serialize(binary.reflection)});
 }
 
 SharedBinary loadBinary(ByteView bytes) {
+  if (isSpir(bytes)) return loaded(build(RequestKind::Spir, serialize(SpirRequest{copyOf(bytes)})));
   Container container = unpackContainer(bytes);
   const bool isExecutable = container.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
-  if (isExecutable && container.compiler != compilerIdentity()) {
-    BuildResult relinked = build(RequestKind::Link, serialize(LinkRequest{std::move(container.units)}));
-    require(relinked.binary != nullptr, CL_INVALID_BINARY, "the binary cannot be linked: {}", relinked.log);
-    return std::move(relinked.binary);
-  }
+  if (isExecutable && container.compiler != compilerIdentity())
+    return loaded(build(RequestKind::Link, serialize(LinkRequest{std::move(container.units)})));
   const Digest digest = digestOf(serialize(container.units));
   return std::make_shared<ProgramBinary>(
       ProgramBinary{container.type, std::move(container.units), digest,

@@ -18,6 +18,7 @@ constexpr std::array withoutEffect{"-cl-denorms-are-zero"sv,
                                    "-cl-kernel-arg-info"sv,
                                    "-cl-no-subgroup-ifp"sv,
                                    "-cl-strict-aliasing"sv,
+                                   "-spir-std=1.2"sv,
                                    "-O0"sv,
                                    "-O1"sv,
                                    "-O2"sv,
@@ -105,6 +106,8 @@ CompileOptions parseCompileOptions(std::span<const std::string> words, cl_int er
       if (!words[index].empty()) options.clangArguments.push_back(word + words[index]);
     } else if (takesValue(word) || isForClangAlone(word)) {
       options.clangArguments.push_back(word);
+    } else if (word == "-x") {
+      require(++index < words.size() && words[index] == "spir", errorCode, "the option -x takes only 'spir'");
     } else if (word.starts_with("-cl-std=")) {
       options.standard = word.substr("-cl-std="sv.size());
       for (char& letter : options.standard)

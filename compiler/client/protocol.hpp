@@ -36,6 +36,11 @@ struct SpirvRequest {
   BuildGoal goal = BuildGoal::Executable;
 };
 
+/// A binary of cl_khr_spir, to be made an intermediate program.
+struct SpirRequest {
+  Bytes bitcode;
+};
+
 struct LinkRequest {
   std::vector<ProgramUnit> units;
   cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
@@ -49,7 +54,7 @@ struct CodeRequest {
   std::vector<ProgramUnit> units;  ///< Empty in the hope that the server still holds the program.
 };
 
-enum class RequestKind : uint8_t { Source, Spirv, Link, Code };
+enum class RequestKind : uint8_t { Source, Spirv, Spir, Link, Code };
 
 /// One of the above, serialised.
 struct Request {

@@ -25,8 +25,8 @@ void addCodeGeneration(Arguments& arguments, const CodeSettings& settings) {
 
 void addDiagnostics(Arguments& arguments) {
   add(arguments, {"-ferror-limit", "50"});
-  // Applications enable extensions that need no pragma, and other compilers only warn of these sloppy conversions.
-  add(arguments, {"-Wno-ignored-pragmas", "-Wno-error=int-conversion", "-Wno-error=implicit-int"});
+  // Other compilers only warn of these sloppy conversions.
+  add(arguments, {"-Wno-error=int-conversion", "-Wno-error=implicit-int"});
 }
 
 void addLanguage(Arguments& arguments, const std::string& standard, const LanguageSupport& language) {

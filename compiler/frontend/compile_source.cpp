@@ -28,6 +28,24 @@ class ClockWatcher : public clang::PPCallbacks {
   bool& isRepeatable_;
 };
 
+/// Clang warns of a pragma for any extension that needs none. That is worth saying only if the device lacks it.
+class ExtensionPragmaFilter : public clang::PPCallbacks {
+ public:
+  explicit ExtensionPragmaFilter(clang::DiagnosticsEngine& diagnostics) : diagnostics_(diagnostics) {}
+
+  void PragmaOpenCLExtension(clang::SourceLocation nameLocation, const clang::IdentifierInfo* name,
+                             clang::SourceLocation stateLocation, unsigned /*state*/) override {
+    if (!name->hasMacroDefinition()) return;
+    diagnostics_.pushMappings(nameLocation);
+    diagnostics_.setSeverityForGroup(clang::diag::Flavor::WarningOrError, "ignored-pragmas",
+                                     clang::diag::Severity::Ignored, nameLocation);
+    diagnostics_.popMappings(stateLocation);
+  }
+
+ private:
+  clang::DiagnosticsEngine& diagnostics_;
+};
+
 class EmitModule : public clang::EmitLLVMOnlyAction {
  public:
   EmitModule(llvm::LLVMContext& context, bool& isRepeatable)
@@ -35,6 +53,7 @@ class EmitModule : public clang::EmitLLVMOnlyAction {
 
   bool BeginSourceFileAction(clang::CompilerInstance& clang) override {
     clang.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatcher>(isRepeatable_));
+    clang.getPreprocessor().addPPCallbacks(std::make_unique<ExtensionPragmaFilter>(clang.getDiagnostics()));
     return EmitLLVMOnlyAction::BeginSourceFileAction(clang);
   }
 

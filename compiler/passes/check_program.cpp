@@ -44,6 +44,8 @@ Function& calleeOf(const CallBase& call) {
   fail(CL_BUILD_PROGRAM_FAILURE, "'{}' calls a function through a pointer", sourceName(*call.getFunction()));
 }
 
+}  // namespace
+
 void checkCalls(Module& module) {
   const SmallVector<GlobalValue*> functions(make_pointer_range(module.functions()));
   DenseMap<const Function*, uint64_t> inlinedSizes;
@@ -67,8 +69,6 @@ void checkCalls(Module& module) {
     inlinedSizes[function] = size;
   }
 }
-
-}  // namespace
 
 void checkProgram(Module& module) {
   checkDefinitions(module);

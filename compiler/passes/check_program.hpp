@@ -10,4 +10,7 @@ namespace tuff {
 /// wrong signature, recurses, or would grow beyond all reason when its calls are inlined.
 void checkProgram(llvm::Module& module);
 
+/// The part of checkProgram that makes inlining safe. It allows undefined symbols.
+void checkCalls(llvm::Module& module);
+
 }  // namespace tuff

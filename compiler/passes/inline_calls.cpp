@@ -22,8 +22,10 @@ void dropRestrict(CallBase& call) {
   }
 }
 
-/// Later calls go first: inlining moves the rest of the call's block, which is then short.
+}  // namespace
+
 void flatten(Function& function) {
+  // Later calls go first: inlining moves the rest of the call's block, which is then short.
   SmallVector<CallBase*> calls;
   for (Instruction& instruction : instructions(function))
     if (auto* call = dyn_cast<CallBase>(&instruction)) calls.push_back(call);
@@ -39,8 +41,6 @@ void flatten(Function& function) {
     append_range(calls, inlined.InlinedCallSites);
   }
 }
-
-}  // namespace
 
 void inlineCalls(Function& kernel, Simplifier& simplifier) {
   SmallVector<Function*> shared;

@@ -95,7 +95,9 @@ class InitialValueWriter {
   ProgramVariables& storage_;
 };
 
-void replaceWithStorage(GlobalVariable& variable, uint64_t offset) {
+}  // namespace
+
+void replaceVariable(GlobalVariable& variable, function_ref<Value*(IRBuilderBase&)> makeAddress) {
   variable.removeDeadConstantUsers();
   convertUsersOfConstantsToInstructions({&variable});
   DenseMap<Function*, Value*> addresses;
@@ -104,16 +106,12 @@ void replaceWithStorage(GlobalVariable& variable, uint64_t offset) {
     Value*& address = addresses[function];
     if (address == nullptr) {
       IRBuilder<> builder(&*function->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-      Value* storage = hiddenArgument(builder, ArgumentKind::ProgramVariables);
-      address = builder.CreateInBoundsPtrAdd(storage, builder.getInt64(offset));
-      address = builder.CreateAddrSpaceCast(address, variable.getType());
+      address = makeAddress(builder);
     }
     use.set(address);
   }
   variable.eraseFromParent();
 }
-
-}  // namespace
 
 ProgramVariables lowerProgramVariables(Module& module) {
   const DataLayout& layout = module.getDataLayout();
@@ -136,7 +134,12 @@ ProgramVariables lowerProgramVariables(Module& module) {
     if (variable->hasInitializer()) writer.write(variable->getInitializer(), offset);
     variable->setInitializer(nullptr);
   }
-  for (const auto& [variable, offset] : offsets) replaceWithStorage(*variable, offset);
+  for (const auto& [variable, offset] : offsets)
+    replaceVariable(*variable, [&](IRBuilderBase& builder) {
+      Value* start = hiddenArgument(builder, ArgumentKind::ProgramVariables);
+      return builder.CreateAddrSpaceCast(builder.CreateInBoundsPtrAdd(start, builder.getInt64(offset)),
+                                         variable->getType());
+    });
   return storage;
 }
 

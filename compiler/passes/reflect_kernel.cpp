@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 
 #include <set>
+#include <spirv/unified1/spirv.hpp11>
 
 #include "builtins/include/image_descriptor.h"
 #include "compiler/passes/hidden_arguments.hpp"
@@ -20,12 +21,6 @@ using namespace llvm;
 
 uint64_t numberAt(const MDNode& node, unsigned index) {
   return index < node.getNumOperands() ? mdconst::extract<ConstantInt>(node.getOperand(index))->getZExtValue() : 1;
-}
-
-std::string argumentText(const Argument& argument, StringRef key) {
-  const MDNode* node = argument.getParent()->getMetadata(key);
-  if (node == nullptr || argument.getArgNo() >= node->getNumOperands()) return {};
-  return cast<MDString>(node->getOperand(argument.getArgNo()))->getString().str();
 }
 
 std::string typeName(Type* type, bool isSigned) {
@@ -52,13 +47,14 @@ std::string attributesOf(const Function& kernel) {
 }
 
 ArgumentDeclaration declarationOf(const Argument& argument) {
-  ArgumentDeclaration declaration{argumentText(argument, "kernel_arg_name"), argumentText(argument, "kernel_arg_type")};
-  const std::string access = argumentText(argument, "kernel_arg_access_qual");
+  ArgumentDeclaration declaration{argumentMetadata(argument, "kernel_arg_name"),
+                                  argumentMetadata(argument, "kernel_arg_type")};
+  const std::string access = argumentMetadata(argument, "kernel_arg_access_qual");
   if (access == "read_only") declaration.access = CL_KERNEL_ARG_ACCESS_READ_ONLY;
   if (access == "write_only") declaration.access = CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
   if (access == "read_write") declaration.access = CL_KERNEL_ARG_ACCESS_READ_WRITE;
 
-  const std::string qualifiers = argumentText(argument, "kernel_arg_type_qual");
+  const std::string qualifiers = argumentMetadata(argument, "kernel_arg_type_qual");
   for (const auto& [word, bit] : {std::pair{"const", CL_KERNEL_ARG_TYPE_CONST},
                                   {"restrict", CL_KERNEL_ARG_TYPE_RESTRICT},
                                   {"volatile", CL_KERNEL_ARG_TYPE_VOLATILE},
@@ -73,6 +69,8 @@ struct Slot {
   Align alignment = Align::Of<uint64_t>();
 };
 
+constexpr Slot samplerSlot{ArgumentKind::Sampler, sizeof(uint32_t), Align::Of<uint32_t>()};
+
 std::optional<Slot> slotOf(const Argument& argument) {
   const DataLayout& layout = argument.getParent()->getDataLayout();
   Type* type = argument.hasByValAttr() ? argument.getParamByValType() : argument.getType();
@@ -80,7 +78,7 @@ std::optional<Slot> slotOf(const Argument& argument) {
     if (opaque->getName() == "spirv.Image") return Slot{ArgumentKind::Image, sizeof(ImageDescriptor)};
     if (opaque->getName() == "spirv.Pipe") return Slot{ArgumentKind::Pipe};
     if (opaque->getName() == "spirv.Queue") return Slot{ArgumentKind::Queue};
-    if (opaque->getName() == "spirv.Sampler") return Slot{ArgumentKind::Sampler, 4, Align(4)};
+    if (opaque->getName() == "spirv.Sampler") return samplerSlot;
     return std::nullopt;
   }
   if (!type->isPointerTy() || argument.hasByValAttr()) {
@@ -114,6 +112,17 @@ bool observesWorkGroups(StringRef builtin) {
                 [&](StringRef part) { return builtin.contains(part); });
 }
 
+/// Whether an instruction names a sub-group's id or size, or has the sub-group as its execution scope.
+bool usesSubGroups(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  if (call == nullptr || !call->getCalledFunction()->isDeclaration()) return false;
+  const StringRef name = call->getCalledFunction()->getName();
+  if (name.contains("Subgroup")) return true;
+  if (!name.contains("__spirv_Group") && !name.contains("__spirv_ControlBarrier")) return false;
+  const auto* scope = dyn_cast<ConstantInt>(call->getArgOperand(0));
+  return scope != nullptr && scope->equalsInt(static_cast<uint64_t>(spv::Scope::Subgroup));
+}
+
 uint64_t privateMemoryOf(Function& function) {
   uint64_t size = 0;
   if (function.isDeclaration()) return size;
@@ -129,6 +138,7 @@ void addWhatIsReached(KernelInfo& info, Function& kernel, References& references
   for (GlobalValue* value : references.reachedFrom({&kernel})) {
     if (auto* function = dyn_cast<Function>(value)) {
       info.privateMemorySize += privateMemoryOf(*function);
+      info.usesSubGroups = info.usesSubGroups || any_of(instructions(*function), usesSubGroups);
       if (const auto kind = hiddenArgumentOf(*function)) hidden.insert(*kind);
       if (function->isDeclaration() && observesWorkGroups(function->getName())) info.observesWorkGroups = true;
     } else if (value->getAddressSpace() == address_space::Local) {
@@ -141,6 +151,12 @@ void addWhatIsReached(KernelInfo& info, Function& kernel, References& references
 }
 
 }  // namespace
+
+std::string argumentMetadata(const Argument& argument, const char* key) {
+  const MDNode* node = argument.getParent()->getMetadata(key);
+  if (node == nullptr || argument.getArgNo() >= node->getNumOperands()) return {};
+  return cast<MDString>(node->getOperand(argument.getArgNo()))->getString().str();
+}
 
 KernelDeclaration declarationOf(const Function& kernel) {
   KernelDeclaration declaration{kernel.getName().str(), attributesOf(kernel)};
@@ -155,7 +171,8 @@ KernelInfo reflectKernel(Function& kernel, const KernelDeclaration& declaration,
                   .hasArgumentNames = true,
                   .observesWorkGroups = false};
   for (const auto& [argument, declared] : zip(kernel.args(), declaration.arguments)) {
-    const std::optional<Slot> slot = slotOf(argument);
+    // In SPIR a sampler may be a plain integer.
+    const std::optional<Slot> slot = declared.typeName == "sampler_t" ? samplerSlot : slotOf(argument);
     require(slot.has_value(), CL_BUILD_PROGRAM_FAILURE, "argument {} of '{}' has a type that is not supported",
             argument.getArgNo(), info.name);
     addArgument(info, *slot, declared);
@@ -164,6 +181,8 @@ KernelInfo reflectKernel(Function& kernel, const KernelDeclaration& declaration,
   }
   if (const MDNode* size = kernel.getMetadata("reqd_work_group_size"))
     info.requiredWorkGroupSize = {numberAt(*size, 0), numberAt(*size, 1), numberAt(*size, 2)};
+  if (const MDNode* size = kernel.getMetadata("intel_reqd_sub_group_size"))
+    info.requiredSubGroupSize = numberAt(*size, 0);
   addWhatIsReached(info, kernel, references);
   return info;
 }

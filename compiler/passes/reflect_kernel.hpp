@@ -3,12 +3,16 @@
 #include "compiler/client/program_binary.hpp"
 
 namespace llvm {
+class Argument;
 class Function;
 }  // namespace llvm
 
 namespace tuff {
 
 class References;
+
+/// An argument's entry in one of its kernel's lists of strings, such as kernel_arg_name, or else an empty string.
+std::string argumentMetadata(const llvm::Argument& argument, const char* key);
 
 /// What a kernel's metadata says of its attributes and arguments. Clang's is exact; the translator's has lost
 /// signedness, type names and some qualifiers.

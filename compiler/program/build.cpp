@@ -1,11 +1,13 @@
 #include "compiler/program/build.hpp"
 
+#include <CL/cl_ext.h>
 #include <llvm/IR/Module.h>
 
 #include "compiler/frontend/compile_source.hpp"
 #include "compiler/passes/references.hpp"
 #include "compiler/passes/reflect_kernel.hpp"
 #include "compiler/spirv/prune.hpp"
+#include "compiler/spirv/read_spir.hpp"
 #include "compiler/spirv/translate.hpp"
 #include "compiler/spirv/validate.hpp"
 #include "support/error.hpp"
@@ -28,34 +30,25 @@ BuildReply logErrors(llvm::function_ref<void(BuildReply&)> build) {
   return reply;
 }
 
+ProgramUnit unitOf(llvm::Module& module, const CodeSettings& settings, BuildGoal goal) {
+  ProgramUnit unit{.settings = settings};
+  for (const llvm::Function& kernel : llvm::make_filter_range(module, isKernel))
+    unit.declarations.push_back(declarationOf(kernel));
+  unit.spirv = writeSpirv(module, goal);
+  return unit;
+}
+
 std::optional<ProgramUnit> compileUnit(const SourceRequest& request, const std::string& workingDirectory,
                                        BuildReply& reply) {
   llvm::LLVMContext context;
   const std::unique_ptr<llvm::Module> module = compileSource(request, workingDirectory, context, reply);
   if (!module) return std::nullopt;
-
-  ProgramUnit unit{.settings = request.options.settings};
-  if (request.options.standard.starts_with("CL1")) unit.settings.uniformWorkGroups = true;
-  for (const llvm::Function& kernel : llvm::make_filter_range(*module, isKernel))
-    unit.declarations.push_back(declarationOf(kernel));
-  unit.spirv = writeSpirv(*module, request.goal);
-  return unit;
+  CodeSettings settings = request.options.settings;
+  if (request.options.standard.starts_with("CL1")) settings.uniformWorkGroups = true;
+  return unitOf(*module, settings, request.goal);
 }
 
 }  // namespace
-
-LanguageSupport fullLanguage() {
-  return {
-      .extensions = {"cl_khr_3d_image_writes", "cl_khr_byte_addressable_store", "cl_khr_depth_images", "cl_khr_fp16",
-                     "cl_khr_fp64", "cl_khr_global_int32_base_atomics", "cl_khr_global_int32_extended_atomics",
-                     "cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics", "cl_khr_local_int32_base_atomics",
-                     "cl_khr_local_int32_extended_atomics"},
-      .features = {"__opencl_c_3d_image_writes", "__opencl_c_atomic_order_acq_rel", "__opencl_c_atomic_order_seq_cst",
-                   "__opencl_c_atomic_scope_all_devices", "__opencl_c_atomic_scope_device", "__opencl_c_fp64",
-                   "__opencl_c_generic_address_space", "__opencl_c_images", "__opencl_c_int64",
-                   "__opencl_c_program_scope_global_variables", "__opencl_c_read_write_images",
-                   "__opencl_c_work_group_collective_functions"}};
-}
 
 BuildReply Builder::build(const SourceRequest& request, const std::string& workingDirectory) {
   return logErrors([&](BuildReply& reply) {
@@ -69,6 +62,14 @@ BuildReply Builder::build(const SpirvRequest& request) {
     ProgramUnit unit = request.unit;
     unit.spirv = validatedSpirv(unit.spirv, request.language);
     reply.binary = assemble({std::move(unit)}, typeFor(request.goal));
+  });
+}
+
+BuildReply Builder::build(const SpirRequest& request) {
+  return logErrors([&](BuildReply& reply) {
+    llvm::LLVMContext context;
+    ProgramUnit unit = unitOf(*readSpir(request.bitcode, context), {.uniformWorkGroups = true}, BuildGoal::Object);
+    reply.binary = assemble({std::move(unit)}, CL_PROGRAM_BINARY_TYPE_INTERMEDIATE);
   });
 }
 

@@ -8,15 +8,13 @@
 
 namespace tuff {
 
-/// Every extension and feature that the compiler can serve, for use where no device says otherwise.
-LanguageSupport fullLanguage();
-
 /// Builds programs in this process, and holds the latest executables ready for code generation. A build that fails
 /// gives a reply with a log and no binary.
 class Builder {
  public:
   BuildReply build(const SourceRequest& request, const std::string& workingDirectory);
   BuildReply build(const SpirvRequest& request);
+  BuildReply build(const SpirRequest& request);
   BuildReply build(const LinkRequest& request);
 
   /// The program with this digest: one that is still held, else one made of `units`, else null if there are none.

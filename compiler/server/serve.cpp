@@ -26,6 +26,7 @@ class Server {
       case RequestKind::Source:
         return serialize(builder_.build(deserialize<SourceRequest>(request.body), request.workingDirectory));
       case RequestKind::Spirv: return serialize(builder_.build(deserialize<SpirvRequest>(request.body)));
+      case RequestKind::Spir:  return serialize(builder_.build(deserialize<SpirRequest>(request.body)));
       case RequestKind::Link:  return serialize(builder_.build(deserialize<LinkRequest>(request.body)));
       case RequestKind::Code:  return serialize(generate(deserialize<CodeRequest>(request.body)));
     }

@@ -49,18 +49,20 @@ void renameOverloads(Module& module, BuildGoal goal) {
   }
 }
 
-/// A conversion between integers is exact or wraps whatever its rounding mode, and the translator cannot take one.
-void dropIntegerRounding(Function& builtin, StringRef name) {
-  if (!name.starts_with("convert_") || !name.drop_back().ends_with("_rt") ||
-      !builtin.getReturnType()->isIntOrIntVectorTy() || !builtin.getArg(0)->getType()->isIntOrIntVectorTy())
-    return;
-  const StringRef plain = name.drop_back(StringRef("_rte").size());
-  const std::string symbol = ("_Z" + Twine(plain.size()) + plain + builtin.getName().split(name).second).str();
+/// Replaces the builtin `name` with another that has the same parameters.
+void replaceBuiltin(Function& builtin, StringRef name, StringRef otherName) {
+  const std::string symbol = ("_Z" + Twine(otherName.size()) + otherName + builtin.getName().split(name).second).str();
   FunctionCallee replacement =
       builtin.getParent()->getOrInsertFunction(symbol, builtin.getFunctionType(), builtin.getAttributes());
   cast<Function>(replacement.getCallee())->setCallingConv(builtin.getCallingConv());
   builtin.replaceAllUsesWith(replacement.getCallee());
   builtin.eraseFromParent();
+}
+
+/// Such a conversion ignores its rounding mode, and the translator cannot take one.
+bool roundsBetweenIntegers(const Function& builtin, StringRef name) {
+  return name.starts_with("convert_") && name.drop_back().ends_with("_rt") &&
+         builtin.getReturnType()->isIntOrIntVectorTy() && builtin.getArg(0)->getType()->isIntOrIntVectorTy();
 }
 
 /// The translator takes the operands of barriers and fences for constants. One that is not becomes the strongest.
@@ -93,20 +95,12 @@ void adaptBuiltin(Function& builtin) {
   if (name == "printf") pointAtFirstCharacter(builtin);
   size_t length = 0;
   if (!name.consume_front("_Z") || name.consumeInteger(10, length)) return;
-  strengthenVariableFences(builtin, name.take_front(length));
-  dropIntegerRounding(builtin, name.take_front(length));
-}
-
-/// Most of Clang's instructions move values in and out of variables. Unlike SROA, this makes no new types.
-void promoteVariables(Function& function) {
-  removeUnreachableBlocks(function);
-  SmallVector<AllocaInst*> variables;
-  for (Instruction& instruction : function.getEntryBlock())
-    if (auto* variable = dyn_cast<AllocaInst>(&instruction); variable != nullptr && isAllocaPromotable(variable))
-      variables.push_back(variable);
-  if (variables.empty()) return;
-  DominatorTree dominators(function);
-  PromoteMemToReg(variables, dominators);
+  name = name.take_front(length);
+  strengthenVariableFences(builtin, name);
+  if (roundsBetweenIntegers(builtin, name))
+    replaceBuiltin(builtin, name, name.drop_back(StringRef("_rte").size()));
+  else if (name == "sub_group_non_uniform_broadcast")  // Before SPIR-V 1.5, its index must be a constant.
+    replaceBuiltin(builtin, name, "sub_group_shuffle");
 }
 
 void refuseAssembly(Module& module) {
@@ -117,6 +111,17 @@ void refuseAssembly(Module& module) {
 }
 
 }  // namespace
+
+void promoteVariables(Function& function) {
+  removeUnreachableBlocks(function);
+  SmallVector<AllocaInst*> variables;
+  for (Instruction& instruction : function.getEntryBlock())
+    if (auto* variable = dyn_cast<AllocaInst>(&instruction); variable != nullptr && isAllocaPromotable(variable))
+      variables.push_back(variable);
+  if (variables.empty()) return;
+  DominatorTree dominators(function);
+  PromoteMemToReg(variables, dominators);
+}
 
 void adaptForTranslator(Module& module, BuildGoal goal) {
   keepInlineDefinitions(module);

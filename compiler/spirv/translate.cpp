@@ -38,6 +38,7 @@ SPIRV::TranslatorOpts translatorOptions(SPIRV::VersionNumber version) {
 
 Bytes writeSpirv(llvm::Module& module, BuildGoal goal) {
   adaptForTranslator(module, goal);
+  module.getContext().setDiscardValueNames(false);  // The translator expands some intrinsics by parsing IR.
   // From 1.4 on an entry point must list every variable that it uses, and the translator misses indirect uses.
   const SPIRV::TranslatorOpts options = translatorOptions(SPIRV::VersionNumber::SPIRV_1_3);
   std::ostringstream stream;

@@ -41,6 +41,8 @@ constexpr Feature apiTable[] = {
     {"cl_khr_expect_assume"},
     {"cl_khr_spirv_linkonce_odr"},
     {"cl_khr_spirv_no_integer_wrap_decoration"},
+    {"cl_khr_spirv_queries"},
+    {"cl_khr_spir"},
     {"cl_intel_unified_shared_memory", withHostAddresses},
 };
 
@@ -141,6 +143,13 @@ std::vector<cl_name_version> languageFeatures(const Capabilities& capabilities) 
 LanguageSupport languageSupport(const Capabilities& capabilities) {
   return {.extensions = namesOf(select({languageTable}, capabilities)),
           .features = namesOf(languageFeatures(capabilities))};
+}
+
+LanguageSupport fullLanguage() {
+  LanguageSupport language;
+  for (const Feature& extension : languageTable) language.extensions.emplace_back(extension.name);
+  for (const Feature& feature : featureTable) language.features.emplace_back(feature.name);
+  return language;
 }
 
 }  // namespace tuff

@@ -13,5 +13,7 @@ std::vector<cl_name_version> languageFeatures(const Capabilities& capabilities);
 
 /// What the compiler is to accept for such a device.
 LanguageSupport languageSupport(const Capabilities& capabilities);
+/// What it accepts for any device, as the offline compiler does.
+LanguageSupport fullLanguage();
 
 }  // namespace tuff

@@ -1,5 +1,7 @@
 #include "runtime/program/program.hpp"
 
+#include <CL/cl_ext.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -68,9 +70,19 @@ void Program::build(Request request) {
 }
 
 void Program::compile(Request request, std::vector<EmbeddedHeader> headers) {
-  require(input_.origin == Origin::Source || input_.origin == Origin::Spirv, CL_INVALID_OPERATION,
-          "the program has neither source nor SPIR-V to compile");
+  const bool isSpir = input_.origin == Origin::Binary && std::ranges::all_of(request.slots, [&](Slot slot) {
+                        return input_.binaries[slot]->type == CL_PROGRAM_BINARY_TYPE_INTERMEDIATE;
+                      });
+  require(input_.origin == Origin::Source || input_.origin == Origin::Spirv || isSpir, CL_INVALID_OPERATION,
+          "the program has neither source, SPIR-V nor SPIR to compile");
   checkCompileOptions(request.options, CL_INVALID_COMPILER_OPTIONS);
+  if (isSpir) {
+    return run(std::move(request), CL_COMPILE_PROGRAM_FAILURE, [this](Slot slot, std::string_view, const auto&) {
+      auto object = std::make_shared<ProgramBinary>(*input_.binaries[slot]);
+      object->type = CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT;
+      return BuildResult{.binary = std::move(object)};
+    });
+  }
   run(std::move(request), CL_COMPILE_PROGRAM_FAILURE, translation(BuildGoal::Object, std::move(headers)));
 }
 

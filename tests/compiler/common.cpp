@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "compiler/program/build.hpp"
+#include "runtime/platform/features.hpp"
 #include "support/error.hpp"
 #include "support/file.hpp"
 

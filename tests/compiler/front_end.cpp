@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "common.hpp"
-#include "compiler/program/build.hpp"
+#include "runtime/platform/features.hpp"
 #include "support/serialize.hpp"
 
 namespace tuff::test {
@@ -48,6 +48,12 @@ TEST_CASE("sloppy C is a warning, which options silence or make an error") {
   }
   built(build(source, "-w"));
   CHECK(contains(failure(build(source, "-Werror")), "error: incompatible pointer types"));
+}
+
+TEST_CASE("enabling an extension warns only if the device lacks it") {
+  const std::string supported = "#pragma OPENCL EXTENSION cl_khr_extended_bit_ops : enable\n";
+  built(build(supported + "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n", "-Werror"));
+  CHECK(contains(failure(build(supported + "#pragma OPENCL EXTENSION made_up : enable\n", "-Werror")), "made_up"));
 }
 
 TEST_CASE("sources may have a byte order mark, CRLF and any encoding in comments") {
@@ -191,6 +197,23 @@ TEST_CASE("reflection tells what each kernel reaches") {
   }
   CHECK(kernels.size() == 4);
   CHECK_FALSE(built(build(source, "-cl-std=CL2.0"))->reflection.kernels[0].needsUniformWorkGroups);
+}
+
+TEST_CASE("reflection tells sub-group operations from those of the work-group") {
+  const LanguageSupport language{{"cl_khr_subgroups", "cl_khr_subgroup_ballot"}};
+  const std::string source = R"(
+    kernel void group(global int* p) { *p = work_group_reduce_add(*p); }
+    kernel void id(global int* p) { *p = get_sub_group_local_id(); }
+    kernel void wait() { sub_group_barrier(CLK_LOCAL_MEM_FENCE); }
+    __attribute__((intel_reqd_sub_group_size(8))) kernel void sized(global int* p) {
+      *p = sub_group_non_uniform_broadcast(p[1], p[2]);
+    })";
+  const SharedBinary program = built(buildSource(source, {}, "-cl-std=CL2.0", language, BuildGoal::Executable));
+  for (const KernelInfo& kernel : program->reflection.kernels) {
+    CHECK(kernel.observesWorkGroups);
+    CHECK(kernel.usesSubGroups == (kernel.name != "group"));
+    CHECK(kernel.requiredSubGroupSize == (kernel.name == "sized" ? 8 : 0));
+  }
 }
 
 TEST_CASE("an address in an initialiser survives the round trip") {

@@ -5,7 +5,7 @@
 
 #include "common.hpp"
 #include "compiler/client/spirv_words.hpp"
-#include "compiler/program/build.hpp"
+#include "runtime/platform/features.hpp"
 #include "support/serialize.hpp"
 
 namespace tuff::test {

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "common.hpp"
-#include "compiler/program/build.hpp"
+#include "runtime/platform/features.hpp"
 
 namespace tuff::test {
 namespace {
@@ -52,6 +52,21 @@ TEST_CASE_METHOD(Project, "tuffc links sources, objects and SPIR-V") {
 TEST_CASE_METHOD(Project, "tuffc shows the kernel that is asked for") {
   REQUIRE(tuffc("'my code/main.cl' -DBASE=1 --emit=llvm --kernel other") == 0);
   CHECK(output.starts_with("; ModuleID = 'other'"));
+}
+
+TEST_CASE_METHOD(Project, "tuffc shows every level down to the instructions") {
+  writeFile(folder + "/add.cl", "kernel void k(global float* p) { p[get_global_id(0)] += 1; }");
+  const auto [options, expected] = GENERATE(table<std::string, std::string>({
+      {"--emit=llvm", "fadd float"},
+      {"--emit=cpu", " x float>"},
+      {"--emit=vulkan", "OpFAdd %float"},
+#ifdef __x86_64__
+      {"--emit=asm --cpu=avx512", "zmm"},
+      {"--emit=asm --cpu=avx2", "ymm"},
+#endif
+  }));
+  REQUIRE(tuffc("add.cl " + options) == 0);
+  CHECK(contains(output, expected));
 }
 
 TEST_CASE_METHOD(Project, "tuffc fails with a message that names the cause") {

@@ -1,1 +1,1 @@
-tuff_library(tuff_ir_test_support USES tuff_compiler_passes USES_PRIVATELY tuff_compiler_program)
+tuff_library(tuff_ir_test_support USES tuff_compiler_passes USES_PRIVATELY tuff_compiler_program tuff_runtime)

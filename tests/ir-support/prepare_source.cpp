@@ -2,6 +2,7 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/program/build.hpp"
+#include "runtime/platform/features.hpp"
 #include "support/error.hpp"
 #include "tests/ir-support/ir.hpp"
 

@@ -9,12 +9,15 @@ namespace tuff {
 
 const char* const usage = R"(usage: tuffc [OPTION...] FILE...
 
-Compiles and links OpenCL C, C++ for OpenCL, SPIR-V and Tuff's own binaries. A FILE of - is standard input.
+Compiles and links OpenCL C, C++ for OpenCL, SPIR-V, SPIR and Tuff's own binaries. A FILE of - is standard input.
 
   --emit=KIND     binary  for clCreateProgramWithBinary (the default)
                   spirv   for clCreateProgramWithIL
                   llvm    each kernel as the back ends receive it
-                  vulkan  each kernel as a Vulkan shader, for a typical GPU
+                  cpu     each kernel as vectorised LLVM IR
+                  asm     each kernel as the CPU's instructions
+                  vulkan  each kernel as a Vulkan shader, disassembled
+  --cpu NAME      avx512, avx2, sse4 or sse2 in place of this machine's processor
   -o FILE         where to write; - is standard output, and the default for text
   -c              stop at an object, as clCompileProgram does
   --kernel NAME   show only this kernel
@@ -30,6 +33,8 @@ Emit parseEmit(const std::string& name) {
                         .Case("binary", Emit::Binary)
                         .Case("spirv", Emit::Spirv)
                         .Case("llvm", Emit::Llvm)
+                        .Case("cpu", Emit::CpuLlvm)
+                        .Case("asm", Emit::Assembly)
                         .Case("vulkan", Emit::Vulkan)
                         .Default(std::nullopt);
   require(emit.has_value(), CL_INVALID_VALUE, "'{}' is not something that --emit knows", name);
@@ -59,6 +64,8 @@ CommandLine parseCommandLine(std::span<const std::string> words) {
       command.emit = parseEmit(value());
     else if (name == "--kernel")
       command.kernel = value();
+    else if (name == "--cpu")
+      command.processor = value();
     else if (name == "-o")
       command.output = value();
     else if (name == "-c")

@@ -8,13 +8,14 @@
 
 namespace tuff {
 
-enum class Emit : uint8_t { Binary, Spirv, Llvm, Vulkan };
+enum class Emit : uint8_t { Binary, Spirv, Llvm, CpuLlvm, Assembly, Vulkan };
 
 struct CommandLine {
   std::vector<std::string> inputs;
   std::string output;  ///< "-" for standard output.
   Emit emit = Emit::Binary;
-  std::string kernel;  ///< Empty for all.
+  std::string kernel;     ///< Empty for all.
+  std::string processor;  ///< Empty for this machine's.
   bool stopsAtObject = false;
   CompileOptions options;
 };

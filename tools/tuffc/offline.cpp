@@ -1,14 +1,14 @@
 #include "offline.hpp"
 
-#include <llvm/IR/Module.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 
-#include "backend-vulkan/codegen/generate.hpp"
+#include "back_ends.hpp"
 #include "compiler/client/container.hpp"
 #include "compiler/client/spirv_words.hpp"
 #include "compiler/program/build.hpp"
+#include "runtime/platform/features.hpp"
 #include "support/error.hpp"
 
 namespace tuff {
@@ -53,6 +53,7 @@ class OfflineCompiler {
     std::string content = readInput(path);
     const ByteView bytes = asBytes(content);
     if (isContainer(bytes)) return {ProgramBinary{.units = unpackContainer(bytes).units}};
+    if (isSpir(bytes)) return builder_.build(SpirRequest{copyOf(bytes)});
     if (isSpirv(bytes))
       return builder_.build(SpirvRequest{{copyOf(bytes), command_.options.settings}, fullLanguage(), goal});
 
@@ -64,28 +65,17 @@ class OfflineCompiler {
   }
 
   Bytes emit(const ProgramBinary& binary) {
-    if (command_.emit == Emit::Binary)
-      return packContainer({.type = static_cast<uint32_t>(binary.type), .units = binary.units});
+    if (command_.emit == Emit::Binary) return packContainer({.type = binary.type, .units = binary.units});
     if (command_.emit == Emit::Spirv) {
       require(binary.units.size() == 1, CL_INVALID_VALUE, "--emit=spirv takes one source");
       return binary.units[0].spirv;
     }
     require(!command_.stopsAtObject, CL_INVALID_VALUE, "an object has no code to show; leave out -c");
     LinkedProgram& program = *builder_.program(binary.digest, binary.units);
-    if (!command_.kernel.empty()) return copyOf(asBytes(listing(program, command_.kernel)));
+    if (!command_.kernel.empty()) return copyOf(asBytes(listingOf(program, command_.kernel, command_)));
     std::string text;
-    for (const KernelInfo& kernel : binary.reflection.kernels) text += listing(program, kernel.name);
+    for (const KernelInfo& kernel : binary.reflection.kernels) text += listingOf(program, kernel.name, command_);
     return copyOf(asBytes(text));
-  }
-
-  [[nodiscard]] std::string listing(LinkedProgram& program, const std::string& kernel) const {
-    if (command_.emit == Emit::Vulkan) {
-      const Bytes variant = vulkan::typicalVariant();
-      return vulkan::listing(vulkan::generate(program.prepare(kernel, vulkan::builtinTraits(variant)), variant));
-    }
-    std::string text;
-    llvm::raw_string_ostream(text) << *program.prepare(kernel, {}).module;
-    return text;
   }
 
   const CommandLine& command_;
