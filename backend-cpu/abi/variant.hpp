@@ -72,11 +72,12 @@ struct VariantRequest {
   Processor processor;
   Assumptions assumptions;
   Effort effort = Effort::Quick;
-  uint32_t rank = 0;
+  uint32_t rank = 0;  ///< From 10 on, it picks among all gangs, for testing.
   Extent typicalGroup{1024, 1, 1};  ///< Guides the choice of gang; any size still works.
   uint64_t itemCount = 1 << 20;     ///< Of a typical launch.
   bool invertsStreaming = false;    ///< Stores bypass the cache if the results would fit in it, and not otherwise.
   Inspection inspection = Inspection::None;
+ Extent mergedGroup{};  ///< Unless all zero, the typical group if the kernel's own can be merged.
   bool operator==(const VariantRequest&) const = default;
 };
 
@@ -113,7 +114,8 @@ struct VariantCode {
   Bytes object;
   Effort effort = Effort::Quick;  ///< Never Fitting.
   bool streamsStores = false;
-  Gang gang;
+ bool mergesGroups = false;  ///< The range may be cut in any way, as if the kernel could not see its groups.
+ Gang gang;
   ScratchLayout scratch;
   KernelProfile profile;
 };

@@ -16,7 +16,7 @@
 #include "backend-cpu/codegen/lower_elementwise.hpp"
 #include "backend-cpu/codegen/prepare/alias_scopes.hpp"
 #include "backend-cpu/codegen/prepare/expand_block_moves.hpp"
-#include "backend-cpu/codegen/prepare/flatten_group.hpp"
+#include "backend-cpu/codegen/prepare/regroup.hpp"
 #include "backend-cpu/codegen/prepare/serial_loops.hpp"
 #include "backend-cpu/codegen/prepare/specialize.hpp"
 #include "backend-cpu/codegen/prepare/split_vectors.hpp"
@@ -74,6 +74,7 @@ class Pipeline {
     StripDebugInfo(module_);
     toolchain_.adopt(module_);
     if (prepared_.info.usesSubGroups) fitToSubGroups();
+ if (request_.mergedGroup[0] != 0) mergeSmallGroups();
     std::vector<ArgumentField> integerFields = specialize(*kernel_, prepared_.info, request_.assumptions);
     for (Function& function : module_)
       settleFloatingPoint(function, request_.processor.fusedMultiplyAdd);  // Before anything that differs by variant.
@@ -131,6 +132,14 @@ class Pipeline {
     code_.scratch.flattensGroup = true;
     request_.assumptions.localSize = flattened(statedLocalSize_);
     request_.typicalGroup = flattened(request_.typicalGroup);
+  }
+
+  void mergeSmallGroups() {
+    if (localSize_[0] == 0 || !callsOf(*kernel_, Primitive::Barrier).empty()) return;
+    mergeGroups(*kernel_, localSize_);
+    code_.mergesGroups = true;
+    request_.assumptions.localSize = statedLocalSize_ = {};
+    request_.typicalGroup = request_.mergedGroup;
   }
 
   void optimizeWorkItem() {
@@ -294,7 +303,7 @@ class Pipeline {
   Module& module_;
   Function* kernel_;
   VariantRequest request_;
-  const Extent statedLocalSize_;
+  Extent statedLocalSize_;
   const Extent& localSize_ = request_.assumptions.localSize;  ///< As the gangs see it.
   uint32_t subGroupSize_ = 0;
   Toolchain& toolchain_;

@@ -153,12 +153,19 @@ class Tiers : public std::enable_shared_from_this<Tiers> {
           .assumptions = facts,
           .effort = Effort::Full,
           .typicalGroup = kernel_.observesWorkGroups ? launch.range.localSize : typicalTile(globalSize, threadCount_),
-          .itemCount = std::bit_floor(product(globalSize))};
+          .itemCount = std::bit_floor(product(globalSize)),
+ .mergedGroup = hasTinyGroups(launch) ? typicalTile(globalSize, threadCount_) : Size3{}};
       workloads_.push_front({key, Tuner(request, !kernel_.observesWorkGroups && launch.range.dimensions > 1)});
     } else {
       return workloads_.back();
     }
     return workloads_.front();
+  }
+
+  /// Whether the groups cannot fill a vector, and share no memory that would keep them from being merged.
+  [[nodiscard]] bool hasTinyGroups(const Launch& launch) const {
+    return kernel_.observesWorkGroups && !kernel_.usesSubGroups && product(launch.range.localSize) * sizeof(float) < processor_.vectorBytes &&
+           kernel_.localMemorySize + launch.dynamicLocalSize == 0;
   }
 
   [[nodiscard]] Bytes topicOf(const Workload& workload) const {
@@ -203,6 +210,7 @@ class Tiers : public std::enable_shared_from_this<Tiers> {
     request.effort = isSmall ? Effort::Quick : Effort::Fitting;
     request.itemCount = isSmall ? leastSpecializedItems : std::bit_floor(itemCount);
     if (isSmall) request.typicalGroup = {leastSpecializedItems, 1, 1};
+ if (request.assumptions.localSize[0] == 0) request.mergedGroup = {};
     return store_.compile(request);
   }
 
@@ -247,8 +255,8 @@ class Tiers : public std::enable_shared_from_this<Tiers> {
     const VariantCode& code = choice.variant->code;
     Geometry geometry{range.offset, range.globalSize, range.localSize,
                       {1, 1, 1},    range.dimensions, launch.dynamicLocalSize};
-    if (!kernel_.observesWorkGroups) {
-      const bool isTrivial =
+    if (!kernel_.observesWorkGroups || code.mergesGroups) {
+ const bool isTrivial =
           !code.profile.hasLoops && code.profile.cyclesPerItem * product(range.globalSize) < trivialCycles;
       geometry.localSize =
           isTrivial ? range.globalSize : cutIntoTiles(range.globalSize, code.gang, choice.tall, threadCount_);

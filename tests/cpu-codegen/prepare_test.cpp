@@ -2,7 +2,7 @@
 
 #include "backend-cpu/codegen/prepare/alias_scopes.hpp"
 #include "backend-cpu/codegen/prepare/expand_block_moves.hpp"
-#include "backend-cpu/codegen/prepare/flatten_group.hpp"
+#include "backend-cpu/codegen/prepare/regroup.hpp"
 #include "backend-cpu/codegen/prepare/serial_loops.hpp"
 #include "backend-cpu/codegen/prepare/specialize.hpp"
 #include "backend-cpu/codegen/prepare/split_vectors.hpp"
@@ -163,6 +163,13 @@ TEST_CASE("a flattened group derives its ids from the linear one") {
   flattenGroup(ir.function(), {5, 3, 1}, 16);
   CHECK(hasLinesInOrder(ir.text(), {"__tuff_local_id.i32 0", "udiv i32 .*, 5", "urem i32 .*, 3"}));
   CHECK(countLines(ir.text(), "__tuff_global_id") == 0);
+}
+
+TEST_CASE("merged groups derive their ids from the global one") {
+  const Ir ir("ptr addrspace(1) %p", "store i64 %lid, ptr addrspace(1) %p\n ret void");
+  mergeGroups(ir.function(), {3, 1, 1});
+  CHECK(hasLinesInOrder(ir.text(), {"__tuff_global_offset", "urem i64 .*, 3", "store"}));
+  CHECK(countLines(ir.text(), "__tuff_local_id") == 0);
 }
 
 TEST_CASE("functions of half vectors are computed as floats") {

@@ -1,4 +1,4 @@
-#include "backend-cpu/codegen/prepare/flatten_group.hpp"
+#include "backend-cpu/codegen/prepare/regroup.hpp"
 
 
 
@@ -35,6 +35,23 @@ void flattenGroup(Function& kernel, const Extent& localSize, uint32_t subGroupSi
         builder.CreateAdd(builder.CreateAdd(createQuery(builder, Primitive::GlobalOffset, dimension), start), id);
   }
   for (CallInst* query : queries) replaceAndErase(query, answers[{*primitiveOf(query), dimensionOf(query)}]);
+}
+
+void mergeGroups(Function& kernel, const Extent& localSize) {
+  for (const Primitive primitive : {Primitive::LocalId, Primitive::GroupId, Primitive::GroupCount, Primitive::LocalSize, Primitive::EnqueuedLocalSize})
+    for (CallInst* query : callsOf(kernel, primitive)) {
+      IRBuilder<> builder(query);
+      const auto ask = [&](Primitive other) { return createQuery(builder, other, dimensionOf(query)); };
+      Value* size = builder.getInt64(localSize[dimensionOf(query)]);
+      Value* answer = size;
+      if (primitive == Primitive::GroupCount) answer = builder.CreateUDiv(ask(Primitive::GlobalSize), size);
+      if (primitive == Primitive::LocalId || primitive == Primitive::GroupId) {
+        Value* id = ask(Primitive::GlobalId);
+        Value* position = builder.CreateNUWSub(id, ask(Primitive::GlobalOffset));
+        answer = primitive == Primitive::LocalId ? builder.CreateURem(position, size) : builder.CreateUDiv(position, size);
+      }
+      replaceAndErase(query, answer);
+    }
 }
 
 }  // namespace tuff::cpu

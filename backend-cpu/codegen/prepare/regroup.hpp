@@ -1,3 +1,4 @@
+// Lets the work-groups that the entry point runs differ from those that the kernel sees.
 #pragma once
 
 #include <llvm/IR/Function.h>
@@ -12,5 +13,9 @@ namespace tuff::cpu {
 /// gives the linear id in dimension 0, and the ids and sizes that the kernel asked for are derived from it.
 /// `localSize` is all zero if unknown.
 void flattenGroup(llvm::Function& kernel, const Extent& localSize, uint32_t subGroupSize);
+
+/// Derives the local and group ids from the global ones, so that the range may be cut in any way and a gang may span
+/// many small groups. The kernel must have neither barriers nor local memory.
+void mergeGroups(llvm::Function& kernel, const Extent& localSize);
 
 }  // namespace tuff::cpu
