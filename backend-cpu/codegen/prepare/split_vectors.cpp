@@ -14,13 +14,13 @@ namespace {
 
 Type* integerLike(Type* type) { return IntegerType::get(type->getContext(), type->getPrimitiveSizeInBits()); }
 
-/// A bitcast of which one side is a scalar, as shifts.
+/// A bitcast of which one side is a scalar, as shifts. The padding of a 3-vector is poison, which must not spread.
 Value* reinterpret(IRBuilder<>& builder, Value* value, Type* type) {
   if (const auto* source = dyn_cast<FixedVectorType>(value->getType())) {
     Value* whole = nullptr;
     for (unsigned index = 0; index < source->getNumElements(); ++index) {
       Value* bits =
-          builder.CreateBitCast(builder.CreateExtractElement(value, index), integerLike(source->getElementType()));
+          builder.CreateBitCast(builder.CreateFreeze(builder.CreateExtractElement(value, index)), integerLike(source->getElementType()));
       Value* placed =
           builder.CreateShl(builder.CreateZExt(bits, integerLike(type)), index * source->getScalarSizeInBits());
       whole = whole != nullptr ? builder.CreateOr(whole, placed) : placed;
