@@ -2,13 +2,13 @@
 #include "icd/platform.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "backend-cpu/device/cpu_device.hpp"
 #include "backend-vulkan/device/vulkan_devices.hpp"
 #include "icd/reply.hpp"
 #include "runtime/platform/features.hpp"
 #include "support/log.hpp"
+#include "support/settings.hpp"
 
 namespace tuff {
 namespace {
@@ -27,15 +27,15 @@ constexpr DeviceSource anyVulkanSource{CL_DEVICE_TYPE_GPU, [] { return vulkan::c
 constexpr DeviceSource hardwareVulkanSource{CL_DEVICE_TYPE_GPU, [] { return vulkan::createDevices(false); }};
 
 std::vector<DeviceSource> chosenSources() {
-  const char* setting = std::getenv("TUFF_DEVICES");
-  if (!setting || *setting == '\0') return {hardwareVulkanSource, cpuSource};
+  const char* chosen = setting("TUFF_DEVICES");
+  if (!chosen) return {hardwareVulkanSource, cpuSource};
 
   std::vector<DeviceSource> sources;
   const auto add = [&](const DeviceSource& source) {
     if (std::ranges::count(sources, source.open, &DeviceSource::open) == 0) sources.push_back(source);
   };
   constexpr std::string_view separators = ", ";
-  const std::string_view list = setting;
+  const std::string_view list = chosen;
   for (size_t start = list.find_first_not_of(separators); start != std::string_view::npos;) {
     const size_t end = list.find_first_of(separators, start);
     const std::string_view kind = list.substr(start, end - start);

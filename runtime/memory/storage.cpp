@@ -101,23 +101,27 @@ std::byte* Storage::mappingBase(Slot slot) {
   return mappingMemory_.get();
 }
 
+std::vector<ValidCopies::Gap> Storage::gapsBefore(Access access, unsigned copy, ByteRange range) const {
+  return access == Access::Overwrite ? std::vector<ValidCopies::Gap>() : validCopies_->gaps(copy, range);
+}
+
 bool Storage::tryUse(Slot slot, ByteRange range, Access access) {
   // A migration holds the lock for long, and the caller may be the very thread that it waits for.
   const std::unique_lock lock(validityMutex_, std::try_to_lock);
   const unsigned copy = replicas_[slot].copy;
-  if (!lock || !validCopies_->gaps(copy, range).empty()) return false;
-  if (access == Access::Write) validCopies_->noteWrite(copy, range);
+  if (!lock || !gapsBefore(access, copy, range).empty()) return false;
+  if (access != Access::Read) validCopies_->noteWrite(copy, range);
   return true;
 }
 
 void Storage::migrateAndUse(Slot slot, ByteRange range, Access access) {
   const std::lock_guard lock(validityMutex_);
   const unsigned copy = replicas_[slot].copy;
-  for (const ValidCopies::Gap& gap : validCopies_->gaps(copy, range)) {
+  for (const ValidCopies::Gap& gap : gapsBefore(access, copy, range)) {
     transfer(firstSlotOfCopy_[gap.source], slot, gap.range);
     validCopies_->noteRefresh(copy, gap.range);
   }
-  if (access == Access::Write) validCopies_->noteWrite(copy, range);
+  if (access != Access::Read) validCopies_->noteWrite(copy, range);
 }
 
 void Storage::transfer(Slot source, Slot target, ByteRange range) {

@@ -11,7 +11,11 @@
 
 namespace tuff {
 
-enum class Access : uint8_t { Read, Write };
+enum class Access : uint8_t {
+  Read,
+  Write,
+  Overwrite,  ///< Of every byte, so the old ones need not be there.
+};
 
 /// The bytes behind a buffer or image and all views of it: an allocation on each device that uses them, kept
 /// coherent. Devices that can use the same memory share one copy.
@@ -51,6 +55,7 @@ class Storage {
   Allocation& allocate(Slot slot);
   [[nodiscard]] std::byte* memoryToShareWith(const Capabilities& device) const;
   unsigned copyThatIs(const Allocation& allocation, Slot slot);
+  [[nodiscard]] std::vector<ValidCopies::Gap> gapsBefore(Access access, unsigned copy, ByteRange range) const;
   void transfer(Slot source, Slot target, ByteRange range);
 
   Context& context_;

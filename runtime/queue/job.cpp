@@ -41,6 +41,7 @@ Location Job::locate(const Place& place, const Size3& extent, Access access) {
     location.allocation = &memory->storage().allocationOn(slot_);
     location.offset += memory->offsetInStorage();
     const uint64_t reach = extent[0] + (extent[1] - 1) * place.rowPitch + (extent[2] - 1) * place.slicePitch;
+    if (access == Access::Write && isContiguous(place, extent)) access = Access::Overwrite;
     uses_.push_back({memory->shared(), {location.offset, location.offset + reach}, access});
   }
   return location;
@@ -60,7 +61,16 @@ void Job::copy(const Place& source, const Place& target, const Size3& extent) {
   const bool pitchesAgree = (merged[1] == 1 || source.rowPitch == target.rowPitch) &&
                             (merged[2] == 1 || source.slicePitch == target.slicePitch);
   const uint64_t from = hostAddress(copy.source);
-  if (from == 0 || from != hostAddress(copy.target) || !pitchesAgree) commands_.emplace_back(copy);
+  if (from == 0 || from != hostAddress(copy.target) || !pitchesAgree) {
+    commands_.emplace_back(copy);
+  } else if (target.memory && context_.slotCount() > 1) {
+    // The new bytes are in place already, and no migration may put old ones over them.
+    uses_.pop_back();
+    for (uint64_t row = 0; row < merged[1] * merged[2]; ++row) {
+      const uint64_t offset = row / merged[1] * target.slicePitch + row % merged[1] * target.rowPitch;
+      locate({target.memory, target.offset + offset}, {merged[0], 1, 1}, Access::Overwrite);
+    }
+  }
 }
 
 void Job::fill(const Place& target, const Size3& extent, ByteView pattern) {
@@ -74,9 +84,7 @@ void Job::transferMapped(Memory& memory, const Mapping& mapping, void* pointer, 
   const Place outside{nullptr, reinterpret_cast<uintptr_t>(pointer), mapping.rowPitch, mapping.slicePitch};
   if (access == Access::Write) {
     copy(outside, inside, mapping.extent);
-  } else if (mapping.flags == CL_MAP_WRITE_INVALIDATE_REGION) {
-    locate(inside, mapping.extent, Access::Read);  // Or the unmap would migrate old bytes over the new ones.
-  } else {
+  } else if (mapping.flags != CL_MAP_WRITE_INVALIDATE_REGION) {
     copy(inside, outside, mapping.extent);
   }
 }

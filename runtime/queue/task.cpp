@@ -88,11 +88,11 @@ bool Task::awaitedEventFails() const {
 
 void Task::start() {
   times_.submitted = now();
-  advance(CL_SUBMITTED);
   bool hasMemory = true;
   if (awaitedEventFails()) {
     failure_ = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
   } else {
+    advance(CL_SUBMITTED);
     failure_ = statusOf([&] { hasMemory = job_->tryAcquireMemory(); });
   }
   if (hasMemory) return dispatch();
@@ -129,6 +129,10 @@ void Task::dispatch() {
   const Ref<Task> keptAlive(*this);
   device.submit(*this);
   noteHandedOver();
+}
+
+void Task::started() {
+  if (failure_ == CL_SUCCESS) advance(CL_RUNNING);
 }
 
 void Task::finished(cl_int status, uint64_t startTime, uint64_t endTime) {

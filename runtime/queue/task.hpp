@@ -54,7 +54,7 @@ class Task final : public Event, private Work {
   void migrateAndDispatch();
   void dispatch();
   [[nodiscard]] bool awaitedEventFails() const;
-  void started() override { advance(CL_RUNNING); }
+  void started() override;
   void finished(cl_int status, uint64_t startTime, uint64_t endTime) override;
   [[nodiscard]] uint64_t now() const;
 

@@ -1,0 +1,92 @@
+#include "tests/support/test_device.hpp"
+
+namespace tuff::test {
+namespace {
+
+using Numbers = std::vector<cl_int>;
+
+Owned<cl_command_queue> defaultQueueOn(const TestDevice& device) {
+  const cl_queue_properties properties[] = {
+      CL_QUEUE_PROPERTIES, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT, 0};
+  return create(clCreateCommandQueueWithProperties, device.context(), device.id(), properties);
+}
+
+TEST_CASE("a kernel's event waits for all that it enqueues, however deep") {
+  const TestDevice device = cpuDevice();
+  const auto queue = defaultQueueOn(device);
+  const TestProgram program = device.build(R"(
+    void descend(global int* count, int depth, int width) {
+      atomic_inc(count);
+      if (depth > 0)
+        enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(width),
+                       ^{ descend(count, depth - 1, width); });
+    }
+    kernel void k(global int* count, int depth, int width) { descend(count, depth, width); })",
+                                           "-cl-std=CL2.0");
+  CHECK(queryText(clGetProgramInfo, program.handle(), CL_PROGRAM_KERNEL_NAMES) == "k");
+  const auto countOf = [&](cl_int depth, cl_int width) {
+    Numbers count(1);
+    program.run("k", {}, count, depth, width);
+    return count[0];
+  };
+  CHECK(countOf(5, 3) == 1 + 3 + 9 + 27 + 81 + 243);
+  CHECK(countOf(20'000, 1) == 20'001);
+}
+
+TEST_CASE("enqueued blocks follow their events, and get their ranges and local memory") {
+  const TestDevice device = cpuDevice();
+  Numbers out(4);
+  device
+      .build(R"(
+    kernel void k(global int* out, queue_t queue) {
+      clk_event_t gate = create_user_event();
+      clk_event_t doubled = CLK_NULL_EVENT;
+      clk_event_t marker;
+      enqueue_kernel(queue, 0, ndrange_1D(1, 3, 3), 1, &gate, &doubled, ^(local void* memory) {
+        local int* shared = memory;
+        shared[get_local_id(0)] = out[get_global_id(0)];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[get_global_id(0)] = 2 * shared[2 - get_local_id(0)];
+      }, 12u);
+      enqueue_marker(queue, 1, &doubled, &marker);
+      enqueue_kernel(queue, 0, ndrange_1D(1), 1, &marker, NULL, ^{ out[0] = out[1] + 100; });
+      enqueue_kernel(queue, 0, ndrange_1D(4), ^{
+        out[get_global_id(0)] = get_global_id(0);
+        if (get_global_id(0) == 0) set_user_event_status(gate, CL_COMPLETE);
+      });
+      if (doubled != CLK_NULL_EVENT && queue != CLK_NULL_QUEUE) release_event(doubled);
+    })",
+             "-cl-std=CL3.0")
+      .run("k", {}, out, defaultQueueOn(device));
+  CHECK(out == Numbers{106, 6, 4, 2});
+}
+
+TEST_CASE("an enqueue that cannot work fails, and one that can never start fails its parent") {
+  const TestDevice device = cpuDevice();
+  const TestProgram program = device.build(R"(
+    kernel void k(global int* out, int groupSize) {
+      *out = enqueue_kernel(get_default_queue(), 0, ndrange_1D(groupSize, groupSize), ^{});
+    }
+    kernel void stuck() {
+      clk_event_t never = create_user_event();
+      enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), 1, &never, NULL, ^{});
+    })",
+                                           "-cl-std=CL2.0");
+  const auto enqueues = [&](cl_int groupSize) {
+    Numbers result(1);
+    program.run("k", {}, result, groupSize);
+    return result[0] == 0;
+  };
+  CHECK(!enqueues(1));
+  const auto queue = defaultQueueOn(device);
+  CHECK(defaultQueueOn(device).get() == queue.get());
+  CHECK(enqueues(1));
+  CHECK(!enqueues(1 << 20));
+
+  CHECK(clEnqueueTask(queue, program.kernel("stuck"), 0, nullptr, nullptr) == CL_INVALID_COMMAND_QUEUE);
+  CL_OK(clEnqueueTask(device.queue(), program.kernel("stuck"), 0, nullptr, nullptr));
+  CHECK(clFinish(device.queue()) == CL_OUT_OF_RESOURCES);
+}
+
+}  // namespace
+}  // namespace tuff::test

@@ -1,0 +1,105 @@
+// Shared memory, device addresses and command buffers.
+#include "extension_functions.hpp"
+
+namespace tuff::test {
+namespace {
+
+TEST_CASE("a kernel follows pointers through shared virtual memory and the host's own") {
+  const TestDevice device = cpuDevice();
+  cl_int onStack = 20;
+  auto** shared = static_cast<cl_int**>(clSVMAlloc(device.context(), CL_MEM_SVM_FINE_GRAIN_BUFFER, 8, 4096));
+  REQUIRE(reinterpret_cast<uintptr_t>(shared) % 4096 == 0);
+  *shared = &onStack;
+  const auto kernel = device.build("kernel void k(global ulong* p) { *(global int*)*p += 1; }").kernel();
+  CL_OK(clSetKernelArgSVMPointer(kernel, 0, shared));
+  CL_OK(clEnqueueTask(device.queue(), kernel, 0, nullptr, nullptr));
+  CHECK(clEnqueueSVMMemFill(device.queue(), shared, &onStack, 4, 12, 0, nullptr, nullptr) == CL_INVALID_VALUE);
+  void* freed = shared;
+  CL_OK(clEnqueueSVMFree(device.queue(), 1, &freed, nullptr, nullptr, 0, nullptr, nullptr));
+  CL_OK(clFinish(device.queue()));
+  CHECK(onStack == 21);
+}
+
+TEST_CASE("unified shared memory knows its allocations, and a blocking free waits for the queues") {
+  const TestDevice device = cpuDevice();
+  cl_int status = CL_SUCCESS;
+  auto* memory =
+      static_cast<char*>(EXTENSION(clDeviceMemAllocINTEL)(device.context(), device.id(), nullptr, 1 << 24, 0, &status));
+  CL_OK(status);
+  const auto typeOf = [&](const void* pointer) {
+    return query<cl_uint>(EXTENSION(clGetMemAllocInfoINTEL), device.context(), pointer, CL_MEM_ALLOC_TYPE_INTEL);
+  };
+  CHECK(typeOf(memory + 100) == CL_MEM_TYPE_DEVICE_INTEL);
+  CHECK(typeOf(memory + (1 << 24)) == CL_MEM_TYPE_UNKNOWN_INTEL);
+  CHECK(EXTENSION(clMemFreeINTEL)(device.context(), memory + 1) == CL_INVALID_VALUE);
+
+  const cl_int pattern = 77;
+  cl_int last = 0;
+  CL_OK(EXTENSION(clEnqueueMemFillINTEL)(device.queue(), memory, &pattern, 4, 1 << 24, 0, nullptr, nullptr));
+  CL_OK(
+      EXTENSION(clEnqueueMemcpyINTEL)(device.queue(), CL_FALSE, &last, memory + (1 << 24) - 4, 4, 0, nullptr, nullptr));
+  CL_OK(EXTENSION(clMemBlockingFreeINTEL)(device.context(), memory));
+  CHECK(last == pattern);
+  CHECK(typeOf(memory) == CL_MEM_TYPE_UNKNOWN_INTEL);
+}
+
+TEST_CASE("a kernel can be given an address within a buffer") {
+  constexpr cl_mem_properties privateAddress = 0x5000;
+  constexpr cl_mem_info deviceAddress = 0x5001;
+  const auto setPointer = reinterpret_cast<cl_int (*)(cl_kernel, cl_uint, cl_ulong)>(
+      clGetExtensionFunctionAddressForPlatform(platform(), "clSetKernelArgDevicePointerEXT"));
+  const TestDevice device = GENERATE(everyDevice());
+  const cl_mem_properties properties[] = {privateAddress, CL_TRUE, 0};
+  std::vector<cl_int> zeros(3);
+  const auto buffer =
+      create(clCreateBufferWithProperties, device.context(), properties, CL_MEM_COPY_HOST_PTR, 12, zeros.data());
+  const auto kernel = device.build("kernel void k(global int* p) { *p = 5; }").kernel();
+  CL_OK(setPointer(kernel, 0, query<cl_ulong>(clGetMemObjectInfo, buffer, deviceAddress) + 4));
+  CL_OK(clEnqueueTask(device.queue(), kernel, 0, nullptr, nullptr));
+  CHECK(device.read<cl_int>(buffer) == std::vector<cl_int>{0, 5, 0});
+}
+
+TEST_CASE("a command buffer replays its commands, and an update affects only later replays") {
+  const TestDevice device = GENERATE(everyDevice());
+  const auto kernel = device.build("kernel void k(global int* p, int n) { p[get_global_id(0)] += n; }").kernel();
+  const Owned<cl_mem> data = device.buffer(std::vector<cl_int>(4));
+  cl_int step = 1;
+  CL_OK(clSetKernelArg(kernel, 0, sizeof(cl_mem), data.list()));
+  CL_OK(clSetKernelArg(kernel, 1, sizeof step, &step));
+
+  cl_command_queue queue = device.queue();
+  const cl_command_buffer_properties_khr properties[] = {CL_COMMAND_BUFFER_FLAGS_KHR, CL_COMMAND_BUFFER_MUTABLE_KHR, 0};
+  cl_command_buffer_khr commands = EXTENSION(clCreateCommandBufferKHR)(1, &queue, properties, nullptr);
+  const auto replay = [&] { return EXTENSION(clEnqueueCommandBufferKHR)(0, nullptr, commands, 0, nullptr, nullptr); };
+  size_t size = 1;
+  cl_sync_point_khr launched = 0;
+  cl_mutable_command_khr launch = nullptr;
+  CL_OK(EXTENSION(clCommandNDRangeKernelKHR)(commands, nullptr, nullptr, kernel, 1, nullptr, &size, nullptr, 0, nullptr,
+                                             &launched, &launch));
+  CL_OK(EXTENSION(clCommandCopyBufferKHR)(commands, nullptr, nullptr, data, data, 0, 12, 4, 1, &launched, nullptr,
+                                          nullptr));
+  CHECK(replay() == CL_INVALID_OPERATION);
+  CL_OK(EXTENSION(clFinalizeCommandBufferKHR)(commands));
+
+  const Owned<cl_event> gate = create(clCreateUserEvent, device.context());
+  CL_OK(clEnqueueBarrierWithWaitList(queue, 1, gate.list(), nullptr));
+  CL_OK(replay());
+  const auto update = [&](cl_int newStep, cl_uint dimensions) {
+    const cl_mutable_dispatch_arg_khr argument{1, sizeof newStep, &newStep};
+    const cl_mutable_dispatch_config_khr first{.command = launch, .num_args = 1, .arg_list = &argument};
+    const cl_mutable_dispatch_config_khr second{.command = launch, .work_dim = dimensions, .global_work_size = &size};
+    const void* updates[] = {&first, &second};
+    const cl_command_buffer_update_type_khr types[2] = {};
+    return EXTENSION(clUpdateMutableCommandsKHR)(commands, 2, types, updates);
+  };
+  size = 2;
+  CL_OK(update(10, 1));
+  CHECK(update(100, 2) == CL_INVALID_OPERATION);
+  CL_OK(replay());
+  CL_OK(EXTENSION(clReleaseCommandBufferKHR)(commands));
+  CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+  CHECK(device.read<cl_int>(data) == std::vector<cl_int>{11, 10, 0, 11});
+}
+
+}  // namespace
+}  // namespace tuff::test

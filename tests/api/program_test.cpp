@@ -1,0 +1,172 @@
+#include <atomic>
+
+#include "tests/support/events.hpp"
+#include "tests/support/test_device.hpp"
+
+namespace tuff::test {
+namespace {
+
+constexpr const char* storeSource = "kernel void k(global int* out, int value) { out[get_global_id(0)] = value; }";
+
+cl_int launch(const TestDevice& device, cl_kernel kernel, std::vector<size_t> global, std::vector<size_t> local = {}) {
+  return clEnqueueNDRangeKernel(device.queue(), kernel, global.size(), nullptr, global.data(),
+                                local.empty() ? nullptr : local.data(), 0, nullptr, nullptr);
+}
+
+template <class T>
+void setArgument(cl_kernel kernel, cl_uint index, const T& value) {
+  CL_OK(clSetKernelArg(kernel, index, sizeof value, &value));
+}
+
+Owned<cl_program> reloaded(const TestDevice& device, cl_program program) {
+  std::vector<unsigned char> binary(query<size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES));
+  const unsigned char* data = binary.data();
+  CL_OK(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof data, &data, nullptr));
+  cl_device_id id = device.id();
+  const size_t truncated = binary.size() - 1;
+  CHECK(creationStatus(clCreateProgramWithBinary, device.context(), 1, &id, &truncated, &data, nullptr) ==
+        CL_INVALID_BINARY);
+  const size_t size = binary.size();
+  return create(clCreateProgramWithBinary, device.context(), 1, &id, &size, &data, nullptr);
+}
+
+TEST_CASE("objects that were compiled apart, and saved, link into a program that can be saved") {
+  const TestDevice device = GENERATE(everyDevice());
+  const Owned<cl_program> header = device.program("int twice(int x);");
+  const char* headerName = "twice.h";
+  const auto compiled = [&](const char* source) {
+    const Owned<cl_program> program = device.program(source);
+    CL_OK(clCompileProgram(program, 0, nullptr, "", 1, header.list(), &headerName, nullptr, nullptr));
+    return reloaded(device, program);
+  };
+  const auto caller = compiled("#include \"twice.h\"\nkernel void k(global int* out) { *out = twice(21); }");
+  const auto callee = compiled("int twice(int x) { return 2 * x; }");
+  const cl_program objects[] = {caller, callee};
+  const auto linked = create(clLinkProgram, device.context(), 0, nullptr, "", 2, objects, nullptr, nullptr);
+  std::vector<cl_int> out(1);
+  device.build(reloaded(device, linked)).run("k", {}, out);
+  CHECK(out[0] == 42);
+
+  cl_int status = CL_SUCCESS;
+  const Owned failed(clLinkProgram(device.context(), 0, nullptr, "", 1, objects, nullptr, nullptr, &status));
+  CHECK(status == CL_LINK_PROGRAM_FAILURE);
+  CHECK(queryText(clGetProgramBuildInfo, failed, device.id(), CL_PROGRAM_BUILD_LOG).find("twice") != std::string::npos);
+}
+
+TEST_CASE("a build with a callback refuses wrong options at once, and later calls wait for it") {
+  const TestDevice device = allDevices().front();
+  const Owned<cl_program> program = device.program(storeSource);
+  std::atomic<int> calls = 0;
+  const auto count = [](cl_program, void* counter) { ++*static_cast<std::atomic<int>*>(counter); };
+  CHECK(clBuildProgram(program, 0, nullptr, "-no-such-option", count, &calls) == CL_INVALID_BUILD_OPTIONS);
+  CL_OK(clBuildProgram(program, 0, nullptr, "", count, &calls));
+  Owned<cl_kernel> kernel = create(clCreateKernel, program, "k");
+  CHECK(eventually([&] { return calls == 1; }));
+
+  CHECK(device.tryBuild(program).status == CL_INVALID_OPERATION);
+  kernel.reset();
+  CHECK(device.tryBuild(program).status == CL_SUCCESS);
+}
+
+TEST_CASE("a source whose length counts the terminator builds with an empty log") {
+  const TestDevice device = allDevices().front();
+  const char* text = storeSource;
+  const size_t length = std::string_view(text).size() + 1;
+  const BuildOutcome outcome = device.tryBuild(create(clCreateProgramWithSource, device.context(), 1, &text, &length));
+  CHECK(outcome.status == CL_SUCCESS);
+  CHECK(outcome.log.empty());
+}
+
+TEST_CASE("a launch and a clone keep the arguments that they were given") {
+  const TestDevice device = GENERATE(everyDevice());
+  const Owned<cl_kernel> kernel = device.build(storeSource).kernel();
+  const Owned<cl_mem> first = device.buffer(std::vector<cl_int>(1));
+  const Owned<cl_mem> second = device.buffer(std::vector<cl_int>(1));
+  const Owned<cl_event> gate = create(clCreateUserEvent, device.context());
+  CL_OK(clEnqueueBarrierWithWaitList(device.queue(), 1, gate.list(), nullptr));
+  setArgument(kernel, 0, first.get());
+  setArgument(kernel, 1, 7);
+  CL_OK(launch(device, kernel, {1}));
+  setArgument(kernel, 0, second.get());
+  const Owned<cl_kernel> clone = create(clCloneKernel, kernel);
+  setArgument(kernel, 1, 8);
+  CL_OK(launch(device, clone, {1}));
+  CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+  CHECK(device.read<cl_int>(first)[0] == 7);
+  CHECK(device.read<cl_int>(second)[0] == 7);
+}
+
+TEST_CASE("an argument does not keep its buffer, and a launch without it is refused") {
+  const TestDevice device = allDevices().front();
+  const Owned<cl_kernel> kernel = device.build(storeSource).kernel();
+  Owned<cl_mem> buffer = device.buffer(std::vector<cl_int>(1));
+  bool isGone = false;
+  CL_OK(
+      clSetMemObjectDestructorCallback(buffer, [](cl_mem, void* flag) { *static_cast<bool*>(flag) = true; }, &isGone));
+  setArgument(kernel, 0, buffer.get());
+  CHECK(launch(device, kernel, {1}) == CL_INVALID_KERNEL_ARGS);
+  setArgument(kernel, 1, 1);
+  CL_OK(launch(device, kernel, {1}));
+  CL_OK(clFinish(device.queue()));
+  buffer.reset();
+  CHECK(isGone);
+  CHECK(launch(device, kernel, {1}) == CL_INVALID_KERNEL_ARGS);
+}
+
+TEST_CASE("each way in which a launch can be wrong has its error code") {
+  const TestDevice device = GENERATE(everyDevice());
+  const Owned<cl_kernel> kernel = device.build("kernel void k(local int* a, local int* b) { *a = *b; }").kernel();
+  CHECK(clSetKernelArg(kernel, 2, 4, nullptr) == CL_INVALID_ARG_INDEX);
+  CHECK(clSetKernelArg(kernel, 0, 0, nullptr) == CL_INVALID_ARG_SIZE);
+  for (const cl_uint index : {0, 1}) CL_OK(clSetKernelArg(kernel, index, size_t{1} << 63, nullptr));
+  CHECK(launch(device, kernel, {1}) == CL_OUT_OF_RESOURCES);
+  for (const cl_uint index : {0, 1}) CL_OK(clSetKernelArg(kernel, index, 4, nullptr));
+
+  const auto most = device.info<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  CHECK(launch(device, kernel, {1, 1, 1, 1}) == CL_INVALID_WORK_DIMENSION);
+  CHECK(launch(device, kernel, {size_t{1} << 32, size_t{1} << 32}) == CL_INVALID_GLOBAL_WORK_SIZE);
+  CHECK(launch(device, kernel, {10}, {3}) == CL_INVALID_WORK_GROUP_SIZE);
+  CHECK(launch(device, kernel, {10}, {0}) == CL_INVALID_WORK_GROUP_SIZE);
+  CHECK(launch(device, kernel, {most, 2}, {most / 2 + 1, 2}) == CL_INVALID_WORK_GROUP_SIZE);
+  CHECK(launch(device, kernel, {2 * most}, {2 * most}) == CL_INVALID_WORK_ITEM_SIZE);
+  CHECK(launch(device, kernel, {0}) == CL_SUCCESS);
+}
+
+TEST_CASE("arguments that share bytes are not taken to be distinct, however hot the kernel") {
+  const TestDevice device = GENERATE(everyDevice());
+  const Owned<cl_kernel> kernel = device
+                                      .build(R"(kernel void k(global int* a, global int* b) {
+    const int i = get_global_id(0);
+    for (int turn = 0; turn < 50; ++turn) a[i] = b[i] + 1;
+  })")
+                                      .kernel();
+  const Owned<cl_mem> buffer = device.buffer(std::vector<cl_int>(4096));
+  const cl_buffer_region whole{0, 4 * 4096};
+  const auto view = create(clCreateSubBuffer, buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &whole);
+  setArgument(kernel, 0, buffer.get());
+  setArgument(kernel, 1, view.get());
+  for (int round = 0; round < 300; ++round) CL_OK(launch(device, kernel, {4096}));
+  CHECK(device.read<cl_int>(buffer) == std::vector<cl_int>(4096, 300 * 50));
+}
+
+TEST_CASE("a native kernel gets a copy of its arguments, with pointers in place of buffers") {
+  const TestDevice device = cpuDevice();
+  struct Arguments {
+    cl_int value;
+    void* buffer;
+  };
+  const auto store = [](void* given) {
+    const auto& arguments = *static_cast<Arguments*>(given);
+    *static_cast<cl_int*>(arguments.buffer) = arguments.value;
+  };
+  const Owned<cl_mem> buffer = device.buffer(std::vector<cl_int>(1));
+  Arguments arguments{6, buffer.get()};
+  const void* place = &arguments.buffer;
+  CL_OK(clEnqueueNativeKernel(device.queue(), store, &arguments, sizeof arguments, 1, buffer.list(), &place, 0, nullptr,
+                              nullptr));
+  arguments = {};
+  CHECK(device.read<cl_int>(buffer)[0] == 6);
+}
+
+}  // namespace
+}  // namespace tuff::test
