@@ -70,9 +70,11 @@ def table(results: Results) -> str:
         suites.setdefault(name.split("/")[0], []).append(result)
     suites["all"] = list(results.values())
     columns = ("pass", "fail", "skip", NOT_RUN)
-    lines = [f"| {'Suite':32} | Pass | Fail | Skip | Not run |", f"| {'-' * 32} | ---: | ---: | ---: | ------: |"]
+    rows = [["Suite", "Pass", "Fail", "Skip", "Not run", "Seconds"], ["---", *["--:"] * 5]]
     for suite, members in suites.items():
         counts = Counter("fail" if result.status in FAILURES else result.status for result in members)
         label = suite + " (wimpy)" * (suite != "all" and any(result.wimpy for result in members))
-        lines.append("| {:32} | {:4} | {:4} | {:4} | {:7} |".format(label, *(counts[column] for column in columns)))
-    return "\n".join(lines)
+        seconds = sum(result.seconds for result in members)
+        rows.append([label, *(str(counts[column]) for column in columns), f"{seconds:.1f}"])
+    end = None if any(result.seconds for result in results.values()) else -1
+    return "\n".join(f"| {label:26} |" + "".join(f" {cell:>7} |" for cell in cells[:end]) for label, *cells in rows)
