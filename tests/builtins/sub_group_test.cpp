@@ -81,7 +81,7 @@ constexpr auto least = [](unsigned x, unsigned y) { return std::min(x, y); };
 
 TEST_CASE("sub-groups slice the work-group, and their collectives cover a partial one") {
   const TestDevice device = GENERATE(everyDevice());
-  if (!device.has("cl_khr_subgroup_rotate")) return;
+  if (!device.isCpu() && !device.has("cl_khr_subgroup_rotate")) return;
   checkSubGroups(
       device, false,
       {{"i", [](const Lane& l) { return l.id; }},
@@ -106,7 +106,7 @@ TEST_CASE("sub-groups slice the work-group, and their collectives cover a partia
 
 TEST_CASE("the non-uniform sub-group functions see only the work-items that reach them") {
   const TestDevice device = GENERATE(everyDevice());
-  if (!device.has("cl_khr_subgroup_clustered_reduce")) return;
+  if (!device.isCpu() && !device.has("cl_khr_subgroup_clustered_reduce")) return;
   const auto first = [](const Lane& l) { return std::countr_zero(l.ballot()); };
   checkSubGroups(
       device, true,

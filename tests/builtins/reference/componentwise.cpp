@@ -84,7 +84,8 @@ void checkComponentwise(const TestDevice& device, const ScalarType& type, int wi
         firstError = fmt::format("{} of {} {:.21}, {:.21}, {:.21} is {:.21}, not {:.21}", expression.text,
                                  type.vector(width), a, b, c, results[index], expected);
     }
-    CHECK(firstError == "");
+    INFO(firstError);
+    CHECK(firstError.empty());
   }
 }
 
