@@ -156,61 +156,61 @@ inline double inverseCbrtTail(double x) {
 /// sin(x) = x + x^3 * wideSinTail(x^2), up to pi / 2. Relative error under 2^-27.
 inline float wideSinTail(float x) {
   return polynomial(x,
-      -0x1.55554cp-3f, 0x1.110ed2p-7f, -0x1.9f6e82p-13f, 0x1.5d9c8ep-19f);
+      -0x1.55554cp-3f, 0x1.110edap-7f, -0x1.9f70f2p-13f, 0x1.5dc94p-19f);
 }
 
 /// sin(x) = x + x^3 * wideSinTail(x^2), up to pi / 2. Relative error under 2^-61.
 inline double wideSinTail(double x) {
   return polynomial(x,
-      -0x1.5555555555555p-3, 0x1.11111111110c8p-7, -0x1.a01a01a014d71p-13, 0x1.71de3a52a0ce9p-19,
-      -0x1.ae6454d48813bp-26, 0x1.6123cd0d804c5p-33, -0x1.ae438651f7db3p-41, 0x1.8832df697d582p-49);
+      -0x1.5555555555555p-3, 0x1.11111111110c9p-7, -0x1.a01a01a014eb7p-13, 0x1.71de3a52aac68p-19,
+      -0x1.ae6454d968e2fp-26, 0x1.6123ce53b3e2ep-33, -0x1.ae43dd545dacp-41, 0x1.883c3146a7f29p-49);
 }
 
 /// sin(x) = x + x^3 * sinTail(x^2), up to pi / 4. Relative error under 2^-27.
 inline float sinTail(float x) {
   return polynomial(x,
-      -0x1.555544p-3f, 0x1.1106b8p-7f, -0x1.991496p-13f);
+      -0x1.55553ep-3f, 0x1.11049cp-7f, -0x1.986d3p-13f);
+}
+
+/// cos(x) = 1 + x^2 * cosTail(x^2), up to pi / 4. Relative error under 2^-23.
+inline float cosTail(float x) {
+  return polynomial(x,
+      -0x1.ffff94p-2f, 0x1.5538d6p-5f, -0x1.63658cp-10f);
+}
+
+/// tan(x) / x as a ratio in x^2, up to pi / 4. Relative error under 2^-24.
+inline float tanNumerator(float x) {
+  return polynomial(x,
+      0x1p0f, -0x1.8892e6p-4f);
+}
+inline float tanDenominator(float x) {
+  return polynomial(x,
+      0x1p0f, -0x1.b77a3ep-2f, 0x1.3edfdap-7f);
 }
 
 /// sin(x) = x + x^3 * sinTail(x^2), up to pi / 4. Relative error under 2^-57.
 inline double sinTail(double x) {
   return polynomial(x,
-      -0x1.5555555555546p-3, 0x1.111111110f3d5p-7, -0x1.a01a019b787f3p-13, 0x1.71de34f031cddp-19,
-      -0x1.ae5dfa7b72p-26, 0x1.5d7364acfd207p-33);
-}
-
-/// cos(x) = 1 + x^2 * cosTail(x^2), up to pi / 4. Relative error under 2^-24.
-inline float cosTail(float x) {
-  return polynomial(x,
-      -0x1.ffffaap-2f, 0x1.553cep-5f, -0x1.64094p-10f);
+      -0x1.5555555555548p-3, 0x1.111111110f74cp-7, -0x1.a01a019beebd6p-13, 0x1.71de355b4ed9fp-19,
+      -0x1.ae5e511485bbep-26, 0x1.5d8d1fdccfaf6p-33);
 }
 
 /// cos(x) = 1 + x^2 * cosTail(x^2), up to pi / 4. Relative error under 2^-53.
 inline double cosTail(double x) {
   return polynomial(x,
-      -0x1.fffffffffff8p-2, 0x1.555555554df26p-5, -0x1.6c16c162f0c43p-10, 0x1.a019f7271ce9fp-16,
-      -0x1.27dee58639043p-22, 0x1.1b6f8867a6dfcp-29);
+      -0x1.fffffffffff95p-2, 0x1.555555554ef93p-5, -0x1.6c16c163f911fp-10, 0x1.a019f80d48202p-16,
+      -0x1.27df3feb9a8bcp-22, 0x1.1b89cd1408ff8p-29);
 }
 
-/// tan(x) / x as a ratio in x^2, up to pi / 4. Relative error under 2^-25.
-inline float tanNumerator(float x) {
-  return polynomial(x,
-      0x1p0f, -0x1.88634p-4f);
-}
-inline float tanDenominator(float x) {
-  return polynomial(x,
-      0x1p0f, -0x1.b76e4ap-2f, 0x1.3e599cp-7f);
-}
-
-/// tan(x) / x as a ratio in x^2, up to pi / 4. Relative error under 2^-56.
+/// tan(x) / x as a ratio in x^2, up to pi / 4. Relative error under 2^-55.
 inline double tanNumerator(double x) {
   return polynomial(x,
-      0x1p0, -0x1.112bf65fbe0adp-3, 0x1.c0ecc72f1ea0cp-9, -0x1.2bb55730c2c2fp-16);
+      0x1p0, -0x1.112b2a1a8f998p-3, 0x1.c0e694a9ee87ap-9, -0x1.2ba80ba33348p-16);
 }
 inline double tanDenominator(double x) {
   return polynomial(x,
-      0x1p0, -0x1.ddeb5085345acp-2, 0x1.a47c1323c7db7p-6, -0x1.46fc72b59cd17p-12,
-      0x1.0b867d0c63829p-21);
+      0x1p0, -0x1.ddeaea629d221p-2, 0x1.a4792c1aa5ff5p-6, -0x1.46f42b6875843p-12,
+      0x1.0b72137f72cebp-21);
 }
 
 /// asin(x) = x + x^3 * asinTail(x^2), up to 1/2. Relative error under 2^-27.

@@ -95,6 +95,8 @@ void Library::link() {
     if (object.isDeclaration() || programsOwn.contains(&object)) continue;
     object.setLinkage(llvm::GlobalValue::InternalLinkage);
     object.setComdat(nullptr);
+    auto* function = llvm::dyn_cast<llvm::Function>(&object);
+    if (function != nullptr && !traits_.keepsColdCalls) function->removeFnAttr(llvm::Attribute::Cold);
   }
 }
 

@@ -15,7 +15,8 @@ struct BuiltinTraits {
   bool fusedMultiplyAdd = true;  ///< llvm.fma rounds once, and is fast.
   bool doublePrecision = true;
   bool exponentInstructions = false;  ///< The back end has the __tuff_elementwise_* primitives.
-  bool relaxedMath = false;           ///< -cl-fast-relaxed-math or -cl-unsafe-math-optimizations.
+  bool keepsColdCalls = false;  ///< The back end takes calls of the library's rare paths, so those are not inlined.
+  bool relaxedMath = false;     ///< -cl-fast-relaxed-math or -cl-unsafe-math-optimizations.
 };
 
 /// Replaces every call of a builtin but printf, and links in the library functions that this needs, as internal

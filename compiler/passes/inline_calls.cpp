@@ -32,7 +32,8 @@ void flatten(Function& function) {
   while (!calls.empty()) {
     CallBase* call = calls.pop_back_val();
     const Function* callee = call->getCalledFunction();
-    if (callee == nullptr || callee->isDeclaration()) continue;
+    // Only the library's functions can be cold: SPIR-V has no such attribute.
+    if (callee == nullptr || callee->isDeclaration() || callee->hasFnAttribute(Attribute::Cold)) continue;
     dropRestrict(*call);
     InlineFunctionInfo inlined;
     const InlineResult result = InlineFunction(*call, inlined, false, nullptr, /*InsertLifetime=*/false);

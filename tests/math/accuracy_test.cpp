@@ -75,6 +75,15 @@ TEST_CASE("relaxed maths stays accurate for ordinary arguments") {
   }
 }
 
+TEST_CASE("the quick circular functions stay in range for any finite angle") {
+  const TestDevice device = GENERATE(everyDevice());
+  std::vector<Sample> samples = randomSamples(4096, floatFormat, 1);
+  std::erase_if(samples, [](const Sample& sample) { return !std::isfinite(sample.x); });
+  const char* const isInRange = "fabs(native_sin(x)) <= 1 && fabs(half_cos(x)) <= 1 && !isnan(half_tan(x))";
+  const auto results = floatFormat.unpack(evaluate(device, isInRange, {samples, floatFormat}, floatFormat));
+  CHECK(std::ranges::count(results, 0) == 0);
+}
+
 TEST_CASE("the judge measures in ulp, and forgives no wrong special value") {
   CHECK(ulpError(1 + 0x3p-23, 1, floatFormat) == 3);
   CHECK(ulpError(1, 1 - 0x1p-12L, halfFormat) == 0.5);
