@@ -24,6 +24,7 @@ class CtsSuite(Suite):
     wimpy: bool = False
     quick: Sequence[str] = ("*",)
     smoke: int = 0
+    skip_text: str = ""
 
     @cached_property
     def path(self) -> Path:
@@ -54,6 +55,8 @@ class CtsSuite(Suite):
         status = attempt.execute(command, self.path.parent, **variables)
         if status < 0:
             return "crash"
+        if status == 0 and self.skip_text:
+            return "skip" if self.skip_text in attempt.log.read_text(errors="replace") else "pass"
         if status != 0 or not report.exists():
             return "fail"
         verdicts = set(json.loads(report.read_text())["results"].values())
