@@ -12,6 +12,7 @@
 #include "backend-cpu/codegen/choose_gang.hpp"
 #include "backend-cpu/codegen/groups/defer_atomics.hpp"
 #include "backend-cpu/codegen/groups/entry.hpp"
+#include "backend-cpu/codegen/groups/forward_local_memory.hpp"
 #include "backend-cpu/codegen/groups/relax_atomics.hpp"
 #include "backend-cpu/codegen/lower_elementwise.hpp"
 #include "backend-cpu/codegen/prepare/alias_scopes.hpp"
@@ -74,7 +75,7 @@ class Pipeline {
     StripDebugInfo(module_);
     toolchain_.adopt(module_);
     if (prepared_.info.usesSubGroups) fitToSubGroups();
- if (request_.mergedGroup[0] != 0) mergeSmallGroups();
+    if (request_.mergedGroup[0] != 0) mergeSmallGroups();
     std::vector<ArgumentField> integerFields = specialize(*kernel_, prepared_.info, request_.assumptions);
     for (Function& function : module_)
       settleFloatingPoint(function, request_.processor.fusedMultiplyAdd);  // Before anything that differs by variant.
@@ -295,6 +296,10 @@ class Pipeline {
     toolchain_.adopt(module_);
     toolchain_.run(entry, afterWidening);
     if (request_.effort != Effort::Full) return;
+    if (code_.gang.isWholeGroup) {
+      toolchain_.run(entry, combine);  // Until the ids have folded into constant indices, and the blocks have merged.
+      forwardLocalMemory(entry, toolchain_.analyses());
+    }
     toolchain_.run(entry, thoroughly);
     if (code_.gang.lanes == 1) toolchain_.run(entry, vectorizeWithin);
   }

@@ -1,6 +1,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "backend-cpu/codegen/groups/defer_atomics.hpp"
+#include "backend-cpu/codegen/groups/forward_local_memory.hpp"
 #include "backend-cpu/codegen/groups/relax_atomics.hpp"
 #include "backend-cpu/codegen/groups/split_barriers.hpp"
 #include "fixture.hpp"
@@ -29,9 +30,9 @@ TEST_CASE("local variables get offsets in the scratch memory") {
               "store i8 1, ptr addrspace(3) @a\n store i8 2, ptr addrspace(3) getelementptr (i8, ptr addrspace(3) @b, "
               "i64 3)\n ret void",
               "@a = addrspace(3) global [100 x i8] undef\n @b = addrspace(3) global [8 x i8] undef");
-  CHECK(placeLocalVariables(ir.function()) == 256);
+  CHECK(placeLocalVariables(ir.function()) == 384);
   CHECK(countLines(ir.text(), "@a|@b") == 0);
-  CHECK(countLines(ir.text(), "getelementptr i8, .* i64 128") == 1);
+  CHECK(countLines(ir.text(), "getelementptr i8, .* i64 256") == 1);
 }
 
 TEST_CASE("a private array is interleaved by lane unless its address escapes") {
@@ -117,6 +118,26 @@ TEST_CASE("atomics that nothing observes go to a tally") {
   CHECK_FALSE(tallied("%v = load i32, ptr addrspace(1) %bins", 0b11));
   CHECK_FALSE(tallied("store i32 %old, ptr addrspace(1) %other", 0b11));
   CHECK_FALSE(tallied("fence release", 0b11));
+}
+
+TEST_CASE("a load from local memory that straddles two stores becomes shuffles") {
+  const auto forwarded = [](const std::string& between) {
+    const Ir ir("ptr addrspace(3) %tile, ptr addrspace(1) %p, <4 x i32> %a, <4 x i32> %b, i64 %n", R"(
+      %second = getelementptr i32, ptr addrspace(3) %tile, i64 4
+      %middle = getelementptr i32, ptr addrspace(3) %tile, i64 3
+      %anywhere = getelementptr i32, ptr addrspace(3) %tile, i64 %n
+      store <4 x i32> %a, ptr addrspace(3) %tile
+      store <4 x i32> %b, ptr addrspace(3) %second
+      )" + between + R"(
+      %v = load <4 x i32>, ptr addrspace(3) %middle
+      store <4 x i32> %v, ptr addrspace(1) %p
+      ret void)");
+    forwardLocalMemory(ir.function(), ir.toolchain.analyses());
+    return countLines(ir.text(), "(load|store) .*addrspace.3.") == 0;
+  };
+  CHECK(forwarded(""));
+  CHECK_FALSE(forwarded("store i32 0, ptr addrspace(3) %anywhere"));
+  CHECK_FALSE(forwarded("store i8 0, ptr addrspace(3) %second"));
 }
 
 TEST_CASE("only atomics that other groups can see stay atomic") {

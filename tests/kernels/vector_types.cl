@@ -9,6 +9,11 @@ CASE(three_bytes_leave_the_fourth_alone) {
   if (ID % 3 != 1) vstore3(vload3(ID, (global const uchar*)in).zxy, ID, (global uchar*)out + 1);
 }
 
+CASE(the_padding_of_three_bytes_does_not_spoil_them) {
+  ((global uchar3*)out)[ID] = vload3(ID, (global const uchar*)in);
+  ((global uchar*)out)[4 * ID + 3] = 0;
+}
+
 CASE(components_are_assigned_by_swizzle_and_by_index) {
   uint4 value = ((global const uint4*)in)[ID];
   value.wx = value.yz;

@@ -27,6 +27,9 @@ constexpr double overlappingInstructions = 150;
 constexpr double transposeCycles = 2.5;
 constexpr double foldedShare = 0.4;
 constexpr unsigned maxUnrolledBarrierTurns = 12;
+/// Walking this many rows at once is twice as slow for each.
+constexpr double prefetchedStreams = 32;
+constexpr double extraStreamCycles = 0.7;
 constexpr double spillCycles = 2;
 constexpr double spillSlowdown = 1.2;
 constexpr double gangOverheadCycles = 3;
@@ -95,9 +98,8 @@ class CostSurvey {
   void count(Instruction& instruction, const Loop* loop, double share) {
     CostModel::Level& own = level(loop);
     const AccessGroup* group = groups_.find(instruction);
-    const unsigned neighbours = walksAlongRow(instruction, divergence_, evolution_) ? 16
-                                : group != nullptr                                  ? group->length()
-                                                                                    : 1;
+    const bool walksRow = walksAlongRow(instruction, divergence_, evolution_);
+    const unsigned neighbours = walksRow ? 16 : group != nullptr ? group->length() : 1;
     const InstructionCost cost = costOf(instruction, shapes_, vectorBytes_, neighbours);
     const auto [byVector, byRow] = repeats(instruction);
     const bool continuesInNextRow =
@@ -110,6 +112,7 @@ class CostSurvey {
     const bool goesLaneByLane = instruction.isAtomic() ? cost.throughput > 5 : neighbours > 1 && cost.latency > 20;
     model_.instructions_.add(goesLaneByLane ? 4 + 3.0 * shapes_.lattice().extents[Lanes] / neighbours : 1, byVector,
                              byRow);
+    if (walksRow) own.streams.add(shapes_.lattice().extents[Lanes], byVector, byRow);
     if (loop == nullptr) ++topLevelInstructions_;
     if (isPrimitive(&instruction, Primitive::Barrier)) own.barriers += share;
     if (shapes_.guess(&instruction) && !isa<CastInst>(instruction)) model_.hasBorders = true;
@@ -131,6 +134,8 @@ class CostSurvey {
     if (address->getType()->getPointerAddressSpace() != address_space::Global) return;
     const Shape shape = shapes_.likely(address);
     if (!shape[Lanes] && shape[Rows].value_or(0) != 0) model_.reusesColumns = true;
+    if (loop == nullptr && shape[Lanes].value_or(0) != 0 && !shape.isUniform(Rows))
+      level(loop).throughput.add(share * extraStreamCycles, false, true);
     const auto* walk = loop != nullptr ? dyn_cast<SCEVAddRecExpr>(evolution_.getSCEV(address)) : nullptr;
     if (walk == nullptr || shape[Vectors].value_or(0) == 0) return;
     const auto* step = dyn_cast<SCEVConstant>(walk->getOperand(1));
@@ -230,7 +235,9 @@ double CostModel::cyclesPerItem(const Gang& gang) const {
   double cycles = gangOverheadCycles;
   for (const Level& level : levels_) {
     const double spilled = std::max(0.0, level.registers.of(charged) - registerCount_);
-    const double throughput = level.throughput.of(charged) * (spilled > 0 ? spillSlowdown : 1) + spilled * spillCycles;
+    const double throughput = level.throughput.of(charged) * (spilled > 0 ? spillSlowdown : 1) *
+                                  (1 + level.streams.of(gang) / prefetchedStreams) +
+                              spilled * spillCycles;
     // The processor starts on the next work-item's short loop while this one's chain is still running.
     const double latency = level.latency * (gang.size() == 1 && level.isDivergent ? 0.6 : 1);
     double turn = std::max(throughput, latency) + 0.15 * std::min(throughput, latency);

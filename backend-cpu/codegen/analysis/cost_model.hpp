@@ -49,6 +49,7 @@ class CostModel {
     bool isShort = false;
     PerGang throughput;
     PerGang registers;
+    PerGang streams;     ///< Separate rows of global memory that are walked along at once.
     double latency = 0;  ///< Of the chain that the next turn must wait for.
     double barriers = 0;
     PerGang carried;  ///< The registers that are live at those barriers.

@@ -117,7 +117,8 @@ void applyTallies(Function& entry, ArrayRef<Tally> tallies, const KernelInfo& in
   Instruction* begin = entry.getEntryBlock().getTerminator();
   for (const Tally& tally : tallies) {
     IRBuilder<> builder(begin);
-    Value* start = builder.CreatePtrAdd(entry.getArg(ScratchParameter), builder.getInt64(tally.offset));
+    Value* memory = builder.CreateAddrSpaceCast(entry.getArg(ScratchParameter), builder.getPtrTy(address_space::Local));
+    Value* start = builder.CreatePtrAdd(memory, builder.getInt64(tally.offset));
     Value* place =
         builder.CreatePtrAdd(entry.getArg(ArgumentsParameter), builder.getInt64(info.arguments[tally.argument].offset));
     Value* buffer = builder.CreateAlignedLoad(builder.getPtrTy(address_space::Global), place, Align(1));

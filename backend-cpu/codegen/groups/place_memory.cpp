@@ -109,7 +109,8 @@ void answerAddressSpaceQueries(Function& kernel, const Slots& slots) {
 }  // namespace
 
 uint64_t placeLocalVariables(Function& kernel) {
-  uint64_t size = 0;
+  // A masked-off lane just before an array must lie in a mapped page, or the access takes hundreds of cycles.
+  uint64_t size = ScratchLayout::alignment;
   for (GlobalVariable& variable : make_early_inc_range(kernel.getParent()->globals())) {
     if (variable.getAddressSpace() != address_space::Local) continue;
     convertUsersOfConstantsToInstructions({&variable}, &kernel);
