@@ -16,7 +16,8 @@ struct EnqueuedRange {
 struct EnqueuedEvent {
   unsigned references;  ///< Zero while it is free.
   int status;
-  unsigned long profilingAddress;  ///< Where its times are to go, or zero.
+  unsigned long times[2];  ///< Once it has ended: how long its command took, without and with its descendants.
+  unsigned long profilingAddress;  ///< Where they are to go then, or zero.
 };
 
 /// It is followed by the 64-bit events to wait for, the 64-bit sizes of local memory, and the block's literal.

@@ -1,6 +1,7 @@
 #include "compiler/passes/lower_device_enqueue.hpp"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 #include "builtins/include/device_queue.h"
 #include "compiler/passes/call_builtin.hpp"
@@ -88,6 +89,10 @@ void lowerQueries(Module& module) {
         Query{"__get_kernel_max_sub_group_size_for_ndrange_impl", "GetKernelNDrangeMaxSubGroupSize", 1},
         Query{"__get_kernel_sub_group_count_for_ndrange_impl", "GetKernelNDrangeSubGroupCount", 1}})
     replaceCalls(module, query.name, [&](IRBuilderBase& builder, CallInst& call) {
+      // A cast of the block that stayed behind would look like recursion.
+      Value* block = call.getArgOperand(query.rangeOperands);
+      call.setArgOperand(query.rangeOperands, PoisonValue::get(block->getType()));
+      RecursivelyDeleteTriviallyDeadInstructions(block);
       return callWithArea(builder, query.operation, call.getType(),
                           {call.arg_begin(), call.arg_begin() + query.rangeOperands});
     });

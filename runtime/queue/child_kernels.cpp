@@ -166,10 +166,10 @@ class Family {
   void signal(const Child& child) {
     EnqueuedEvent& event = area_->events[child.record.event];
     event.status = child.status;
-    if (event.profilingAddress != 0) {
-      const uint64_t times[] = {child.endTime - child.startTime, hostNanoseconds() - child.startTime};
-      std::memcpy(reinterpret_cast<void*>(event.profilingAddress), times, sizeof times);
-    }
+    event.times[0] = child.endTime - child.startTime;
+    event.times[1] = hostNanoseconds() - child.startTime;
+    if (event.profilingAddress != 0)
+      std::memcpy(reinterpret_cast<void*>(event.profilingAddress), event.times, sizeof event.times);
     wakeIfEnded(child.record.event);
     --event.references;
   }

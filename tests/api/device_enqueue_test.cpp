@@ -17,9 +17,9 @@ TEST_CASE("a kernel's event waits for all that it enqueues, however deep") {
   const TestProgram program = device.build(R"(
     void descend(global int* count, int depth, int width) {
       atomic_inc(count);
-      if (depth > 0)
-        enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(width),
-                       ^{ descend(count, depth - 1, width); });
+      void (^child)(void) = ^{ descend(count, depth - 1, width); };
+      if (depth > 0 && width <= get_kernel_work_group_size(child))
+        enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(width), child);
     }
     kernel void k(global int* count, int depth, int width) { descend(count, depth, width); })",
                                            "-cl-std=CL2.0");
@@ -59,6 +59,25 @@ TEST_CASE("enqueued blocks follow their events, and get their ranges and local m
              "-cl-std=CL3.0")
       .run("k", {}, out, defaultQueueOn(device));
   CHECK(out == Numbers{106, 6, 4, 2});
+}
+
+TEST_CASE("a block's times can be asked for before it has run, or after") {
+  const TestDevice device = cpuDevice();
+  const auto queue = defaultQueueOn(device);
+  std::vector<cl_ulong> times(2, ~cl_ulong{0});
+  device
+      .build(R"(
+    kernel void k(global ulong* times, int isEarly) {
+      clk_event_t done;
+      enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), 0, NULL, &done, ^{});
+      void (^capture)(void) = ^{ capture_event_profiling_info(done, CLK_PROFILING_COMMAND_EXEC_TIME, times); };
+      if (isEarly) capture();
+      else enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), 1, &done, NULL, capture);
+    })",
+             "-cl-std=CL2.0")
+      .run("k", {}, times, GENERATE(0, 1));
+  CHECK(times[0] <= times[1]);
+  CHECK(times[1] != ~cl_ulong{0});
 }
 
 TEST_CASE("an enqueue that cannot work fails, and one that can never start fails its parent") {
