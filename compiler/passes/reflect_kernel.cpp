@@ -8,6 +8,7 @@
 #include <set>
 #include <spirv/unified1/spirv.hpp11>
 
+#include "builtins/include/collective.h"
 #include "builtins/include/image_descriptor.h"
 #include "compiler/passes/hidden_arguments.hpp"
 #include "compiler/passes/prepared_kernel.hpp"
@@ -112,15 +113,29 @@ bool observesWorkGroups(StringRef builtin) {
                 [&](StringRef part) { return builtin.contains(part); });
 }
 
-/// Whether an instruction names a sub-group's id or size, or has the sub-group as its execution scope.
-bool usesSubGroups(const Instruction& instruction) {
+/// The name of the builtin that an instruction calls, or else an empty string.
+StringRef builtinOf(const Instruction& instruction) {
   const auto* call = dyn_cast<CallInst>(&instruction);
-  if (call == nullptr || !call->getCalledFunction()->isDeclaration()) return false;
-  const StringRef name = call->getCalledFunction()->getName();
-  if (name.contains("Subgroup")) return true;
-  if (!name.contains("__spirv_Group") && !name.contains("__spirv_ControlBarrier")) return false;
-  const auto* scope = dyn_cast<ConstantInt>(call->getArgOperand(0));
-  return scope != nullptr && scope->equalsInt(static_cast<uint64_t>(spv::Scope::Subgroup));
+  return call != nullptr && call->getCalledFunction()->isDeclaration() ? call->getCalledFunction()->getName() : "";
+}
+
+/// For the builtins whose first operand says who takes part.
+bool hasScope(const Instruction& call, spv::Scope scope) {
+  const auto* operand = dyn_cast<ConstantInt>(call.getOperand(0));
+  return operand != nullptr && operand->equalsInt(static_cast<uint64_t>(scope));
+}
+
+bool usesSubGroups(const Instruction& instruction) {
+  const StringRef name = builtinOf(instruction);
+  const bool isScoped = name.contains("__spirv_Group") || name.contains("__spirv_ControlBarrier");
+  return name.contains("Subgroup") || (isScoped && hasScope(instruction, spv::Scope::Subgroup));
+}
+
+/// Whether the instruction is a collective function, which exchanges values through local memory.
+bool isCollective(const Instruction& instruction) {
+  const StringRef name = builtinOf(instruction);
+  return name.contains("__spirv_Group") && hasScope(instruction, spv::Scope::Workgroup) &&
+         none_of(std::array{"AsyncCopy", "WaitEvents", "Pipe"}, [&](StringRef part) { return name.contains(part); });
 }
 
 uint64_t privateMemoryOf(Function& function) {
@@ -135,10 +150,12 @@ uint64_t privateMemoryOf(Function& function) {
 void addWhatIsReached(KernelInfo& info, Function& kernel, References& references) {
   const DataLayout& layout = kernel.getDataLayout();
   std::set<ArgumentKind> hidden;
+  bool hasCollectives = false;
   for (GlobalValue* value : references.reachedFrom({&kernel})) {
     if (auto* function = dyn_cast<Function>(value)) {
       info.privateMemorySize += privateMemoryOf(*function);
       info.usesSubGroups = info.usesSubGroups || any_of(instructions(*function), usesSubGroups);
+      hasCollectives = hasCollectives || any_of(instructions(*function), isCollective);
       if (const auto kind = hiddenArgumentOf(*function)) hidden.insert(*kind);
       if (function->isDeclaration() && observesWorkGroups(function->getName())) info.observesWorkGroups = true;
     } else if (value->getAddressSpace() == address_space::Local) {
@@ -147,6 +164,7 @@ void addWhatIsReached(KernelInfo& info, Function& kernel, References& references
       info.observesWorkGroups = true;
     }
   }
+  if (hasCollectives) info.localMemorySize += CollectiveSlots * sizeof(uint64_t);
   for (const ArgumentKind kind : hidden) addArgument(info, {kind}, {});
 }
 

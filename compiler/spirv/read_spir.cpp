@@ -184,15 +184,33 @@ void upgradeEvents(Module& module) {
 
 /// Old compilers kept the initial values of private arrays in private memory at program scope, which SPIR-V lacks.
 void localizePrivateConstants(Module& module) {
-  for (GlobalVariable& variable : make_early_inc_range(module.globals())) {
-    if (variable.getAddressSpace() != address_space::Private || !variable.isConstant() || variable.isDeclaration())
-      continue;
+  for (GlobalVariable& variable : make_early_inc_range(reverse(module.globals()))) {
+    const bool isOnlyRead = variable.isConstant() || all_of(variable.users(), IsaPred<LoadInst>);
+    if (variable.getAddressSpace() != address_space::Private || !isOnlyRead || variable.isDeclaration()) continue;
     replaceVariable(variable, [&](IRBuilderBase& builder) {
       AllocaInst* copy = builder.CreateAlloca(variable.getValueType());
       copy->setAlignment(module.getDataLayout().getPreferredAlign(&variable));
       builder.CreateStore(variable.getInitializer(), copy);
       return copy;
     });
+  }
+}
+
+/// SPIR-V cannot say that a variable has a value here and its definition elsewhere.
+void importVariables(Module& module) {
+  for (GlobalVariable& variable : module.globals()) {
+    if (!variable.hasAvailableExternallyLinkage()) continue;
+    variable.setInitializer(nullptr);
+    variable.setLinkage(GlobalValue::ExternalLinkage);
+  }
+}
+
+/// OpenCL C takes a shift's count modulo the width, and old compilers left that to the device.
+void maskShiftCounts(Function& function) {
+  for (Instruction& shift : instructions(function)) {
+    const unsigned width = shift.getType()->getScalarSizeInBits();
+    if (shift.isShift() && isPowerOf2_32(width))
+      shift.setOperand(1, IRBuilder<>(&shift).CreateAnd(shift.getOperand(1), width - 1));
   }
 }
 
@@ -208,7 +226,9 @@ std::unique_ptr<Module> readSpir(ByteView bitcode, LLVMContext& context) {
   require((*module)->getTargetTriple().starts_with("spir64-"), CL_BUILD_PROGRAM_FAILURE,
           "the bitcode is for '{}', not for spir64", (*module)->getTargetTriple());
   attachKernelMetadata(**module);
+  importVariables(**module);
   localizePrivateConstants(**module);
+  for (Function& function : **module) maskShiftCounts(function);
   upgradeImages(**module);
   upgradeEvents(**module);
   return std::move(*module);

@@ -211,6 +211,7 @@ TEST_CASE("reflection tells sub-group operations from those of the work-group") 
   const SharedBinary program = built(buildSource(source, {}, "-cl-std=CL2.0", language, BuildGoal::Executable));
   for (const KernelInfo& kernel : program->reflection.kernels) {
     CHECK(kernel.observesWorkGroups);
+    CHECK(kernel.localMemorySize == (kernel.name == "group" ? 2048 : 0));
     CHECK(kernel.usesSubGroups == (kernel.name != "group"));
     CHECK(kernel.requiredSubGroupSize == (kernel.name == "sized" ? 8 : 0));
   }

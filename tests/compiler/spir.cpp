@@ -12,6 +12,7 @@ namespace {
 
 /// A kernel as SPIR 1.2 has it: images and events are pointers, samplers are integers, and the metadata stands apart.
 constexpr std::string_view oldKernel = R"(
+  @steps = private constant [2 x i32] [i32 1, i32 40]
   declare spir_func <4 x float> @_Z11read_imagef11ocl_image2d11ocl_samplerDv2_i(ptr addrspace(1), i32, <2 x i32>)
   declare spir_func ptr @_Z21async_work_group_copyPU3AS1fPKU3AS3fm9ocl_event(ptr addrspace(1), ptr addrspace(3), i64, ptr)
   declare spir_func void @_Z17wait_group_eventsiP9ocl_event(i32, ptr)
@@ -24,6 +25,9 @@ constexpr std::string_view oldKernel = R"(
 
   define spir_kernel void @k(ptr addrspace(1) %image, i32 %sampler, ptr addrspace(1) %out, ptr addrspace(3) %tile) {
     %event = alloca ptr
+    %step = load i32, ptr getelementptr ([2 x i32], ptr @steps, i64 0, i64 1)
+    %shifted = shl i32 1, %step
+    store i32 %shifted, ptr addrspace(1) %out
     %first = call spir_func <4 x float> @fetch(ptr addrspace(1) %image, i32 %sampler)
     %second = call spir_func <4 x float> @fetch(ptr addrspace(1) %image, i32 16)
     %sum = fadd <4 x float> %first, %second
@@ -62,7 +66,8 @@ TEST_CASE("a SPIR binary loads, links and keeps its images and samplers") {
   CHECK(kernel.info.attributes == "reqd_work_group_size(2,1,1)");
   CHECK(kernel.info.arguments.at(0).kind == ArgumentKind::Image);
   CHECK(kernel.info.arguments.at(1).kind == ArgumentKind::Sampler);
-  CHECK(hasLinesInOrder(textOf(*kernel.function), {"fadd <4 x float>", "store.*addrspace\\(1\\)", "__tuff_barrier"}));
+  CHECK(hasLinesInOrder(textOf(*kernel.function),
+                        {"store i32 256", "fadd <4 x float>", "store.*addrspace\\(1\\)", "__tuff_barrier"}));
 }
 
 TEST_CASE("bitcode that is cut short or meant for another target is no binary") {
