@@ -8,7 +8,7 @@ function(tuff_program_test name devices)
 endfunction()
 
 foreach(device cpu)
-  foreach(group kernels assorted features overhead)
+  foreach(group kernels assorted unseen features overhead)
     tuff_program_test("the benchmark's ${group} rows are right" ${device} tuff-bench --check ${group})
   endforeach()
 endforeach()
