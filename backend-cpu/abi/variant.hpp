@@ -68,16 +68,19 @@ enum class Effort : uint8_t {
 /// What a variant does for the kernel's author, at the cost of speed.
 enum class Inspection : uint8_t { None, Checks, Debugger };
 
+/// Ranks from this one on pick among all gangs, whatever their cost, so that tests reach the rare ones.
+constexpr uint32_t firstArbitraryRank = 10;
+
 struct VariantRequest {
   Processor processor;
   Assumptions assumptions;
   Effort effort = Effort::Quick;
-  uint32_t rank = 0;  ///< From 10 on, it picks among all gangs, for testing.
+  uint32_t rank = 0;
   Extent typicalGroup{1024, 1, 1};  ///< Guides the choice of gang; any size still works.
   uint64_t itemCount = 1 << 20;     ///< Of a typical launch.
   bool invertsStreaming = false;    ///< Stores bypass the cache if the results would fit in it, and not otherwise.
   Inspection inspection = Inspection::None;
- Extent mergedGroup{};  ///< Unless all zero, the typical group if the kernel's own can be merged.
+  Extent mergedGroup{};  ///< Unless all zero, the typical group if the kernel's own can be merged.
   bool operator==(const VariantRequest&) const = default;
 };
 
@@ -89,10 +92,10 @@ struct ScratchLayout {
   uint64_t localVariableBytes = 0;
   uint64_t bytesPerSlot = 0;
   bool slotsSpanGroup = false;
- bool flattensGroup = false;  ///< The work-items form one row, of which each vector is a sub-group.
+  bool flattensGroup = false;  ///< The work-items form one row, of which each vector is a sub-group.
 
   [[nodiscard]] uint64_t size(const Gang& gang, Extent localSize, uint64_t dynamicLocalSize) const {
- if (flattensGroup) localSize = flattened(localSize);
+    if (flattensGroup) localSize = flattened(localSize);
     const uint64_t rowSlots = roundUp(localSize[gang.laneDimension], gang.lanes);
     const uint64_t groupSlots = rowSlots * localSize[gang.rowDimension] * localSize[gang.outerDimension()];
     const uint64_t slots = slotsSpanGroup ? groupSlots | gang.lanes : gang.size();
@@ -108,14 +111,17 @@ struct KernelProfile {
   uint64_t streamableBytes = 0;              ///< What a work-item writes to buffers that the kernel does not read.
   uint32_t rankCount = 1;                    ///< How many gangs are worth trying.
   std::vector<ArgumentField> integerFields;  ///< Those whose values would be worth knowing.
+
+  /// Loops mostly run for longer than the cost model assumes.
+  [[nodiscard]] double likelyCycles(uint64_t itemCount) const { return cyclesPerItem * itemCount * (hasLoops ? 8 : 1); }
 };
 
 struct VariantCode {
   Bytes object;
   Effort effort = Effort::Quick;  ///< Never Fitting.
   bool streamsStores = false;
- bool mergesGroups = false;  ///< The range may be cut in any way, as if the kernel could not see its groups.
- Gang gang;
+  bool mergesGroups = false;  ///< The range may be cut in any way, as if the kernel could not see its groups.
+  Gang gang;
   ScratchLayout scratch;
   KernelProfile profile;
 };

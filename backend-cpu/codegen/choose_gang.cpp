@@ -19,7 +19,7 @@ namespace {
 
 constexpr uint32_t maxParts = 16;
 constexpr uint32_t maxRanks = 5;
-constexpr uint32_t firstArbitraryRank = 10;
+
 /// A gang that the model takes for this much slower than the best is not worth a try.
 constexpr double maxSlowdown = 2.5;
 /// Bounds the time to compile, and the room in the instruction cache.
@@ -29,7 +29,6 @@ constexpr uint64_t maxPrivateBytes = 512 << 10;
 
 /// A launch that takes this long is likely to be what the application spends its time on.
 constexpr double fullEffortCycles = 300'000;
-constexpr double loopAllowance = 8;
 
 struct Candidate {
   Gang gang;
@@ -67,7 +66,7 @@ class Chooser {
       : forms_(forms),
         request_(request),
         toolchain_(toolchain),
-        group_(request.typicalGroup),
+        group_(request.assumptions.localSize[0] != 0 ? request.assumptions.localSize : request.typicalGroup),
         privateBytes_(privateBytes(*forms.withVectorTypes)) {
     Function& kernel = *forms.withVectorTypes;
     const Extent& localSize = request.assumptions.localSize;
@@ -94,7 +93,6 @@ class Chooser {
   }
 
  private:
-  /// One of the candidates, whatever its cost, so that tests reach the rare ones.
   [[nodiscard]] std::vector<Candidate> any() const {
     const unsigned seed = forms_.withVectorTypes->getInstructionCount() + request_.rank;
     const auto whole =
@@ -219,9 +217,7 @@ GangChoice chooseGang(const KernelForms& forms, const VariantRequest& request, T
     VariantRequest decided = request;
     decided.effort = Effort::Quick;
     GangChoice quick = chooseGang(forms, decided, toolchain);
-    if (quick.profile.cyclesPerItem * request.itemCount * (quick.profile.hasLoops ? loopAllowance : 1) <
-        fullEffortCycles)
-      return quick;
+    if (quick.profile.likelyCycles(request.itemCount) < fullEffortCycles) return quick;
     decided.effort = Effort::Full;
     return chooseGang(forms, decided, toolchain);
   }

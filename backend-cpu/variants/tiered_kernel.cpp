@@ -2,16 +2,13 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
-#include <cstdlib>
 #include <list>
 #include <mutex>
 #include <numeric>
-#include <utility>
 
+#include "backend-cpu/variants/first_variant.hpp"
 #include "backend-cpu/variants/partition.hpp"
 #include "backend-cpu/variants/tuner.hpp"
-#include "builtins/include/image_descriptor.h"
 #include "support/log.hpp"
 #include "support/serialize.hpp"
 #include "support/spin.hpp"
@@ -20,43 +17,12 @@
 namespace tuff::cpu {
 namespace {
 
-/// Beyond these, a kernel makes do with the variants that it has, as far as they serve.
-constexpr unsigned maxVariants = 32;
+/// Further kinds of launch share the tuning of the one that has been idle longest.
 constexpr size_t maxWorkloads = 24;
-
-/// A smaller first launch gets the variant that serves every launch and compiles fastest.
-constexpr uint64_t leastSpecializedItems = 1024;
-constexpr uint64_t largeLaunchItems = 65536;
-constexpr unsigned maxLargeGuesses = 3;
-/// A launch that would take this long in a quick variant waits for a better one.
-constexpr double worthWaitingNanoseconds = 1e6;
-constexpr double nanosecondsPerCycle = 0.3;
 /// A launch that cannot take longer is not cut up at all.
 constexpr double trivialCycles = 3000;
 
 std::atomic<unsigned> backgroundCompiles = 0;
-
-/// Forced ranks from this one on start again, knowing no argument and with the other choice of streaming.
-/// From twice this on, the code generator picks among all gangs.
-constexpr uint32_t plainRanks = 5;
-
-struct Forced {
-  Effort effort;
-  uint32_t rank = 0;
-};
-
-/// TUFF_CPU_VARIANT: "scalar", "quick", or the rank of a fully specialised variant.
-std::optional<Forced> forcedVariant() {
-  static const auto forced = []() -> std::optional<Forced> {
-    const char* setting = std::getenv("TUFF_CPU_VARIANT");
-    const std::string_view name = setting != nullptr ? setting : "";
-    if (name == "scalar") return Forced{Effort::Scalar};
-    if (name == "quick") return Forced{Effort::Quick};
-    Forced forced{Effort::Full};
-    return std::from_chars(name.begin(), name.end(), forced.rank).ec == std::errc() ? std::optional(forced) : std::nullopt;
-  }();
-  return forced;
-}
 
 /// Launches that are alike enough for one variant to be the best for all.
 struct Workload {
@@ -95,7 +61,7 @@ class Tiers : public std::enable_shared_from_this<Tiers> {
 
     const VariantCode& code = turn.choice.variant->code;
     const uint64_t itemCount = product(launch.range.globalSize);
-    if (!perItem && !code.profile.hasLoops) perItem = code.profile.cyclesPerItem * nanosecondsPerCycle;
+    if (!perItem && !code.profile.hasLoops) perItem = estimateNanoseconds(code.profile, 1);
     LaunchPlan plan{.entry = reinterpret_cast<Entry>(turn.choice.variant->object.entry()),
                     .geometry = geometryOf(launch, turn.choice),
                     .wantsTime = turn.wantsTime,
@@ -111,10 +77,10 @@ class Tiers : public std::enable_shared_from_this<Tiers> {
     auto& workload = *static_cast<Workload*>(plan.workload);
     std::unique_lock held(lock_);
     workload.tuner.record(plan.contender, product(plan.geometry.globalSize), nanoseconds);
-    if (forcedVariant()) return;
+    if (isVariantForced()) return;
     const std::optional<TuningNote> note = workload.tuner.takeNote();
     std::optional<VariantRequest> request;
-    if (workload.tuner.wantsStep() && store_.count() < maxVariants && backgroundCompiles <= threadCount_ / 4)
+    if (workload.tuner.wantsStep() && !store_.isFull() && backgroundCompiles <= threadCount_ / 4)
       request = workload.tuner.beginStep();
     held.unlock();
     if (note || request) workInBackground(workload, note, request);
@@ -131,7 +97,7 @@ class Tiers : public std::enable_shared_from_this<Tiers> {
     held.unlock();
     const std::optional<TuningNote> note = best == nullptr ? findNote(workload, launch, facts) : std::nullopt;
     const Variant* remembered = note ? store_.loadCached(note->winner) : nullptr;
-    const Variant& variant = remembered != nullptr ? *remembered : firstVariant(request, launch, facts);
+    const Variant& variant = remembered != nullptr ? *remembered : chooseFirstVariant(store_, request, launch, facts);
     held.lock();
     if (remembered != nullptr)
       workload.tuner.resume(variant, *note, launch.arguments);
@@ -154,7 +120,7 @@ class Tiers : public std::enable_shared_from_this<Tiers> {
           .effort = Effort::Full,
           .typicalGroup = kernel_.observesWorkGroups ? launch.range.localSize : typicalTile(globalSize, threadCount_),
           .itemCount = std::bit_floor(product(globalSize)),
- .mergedGroup = hasTinyGroups(launch) ? typicalTile(globalSize, threadCount_) : Size3{}};
+          .mergedGroup = hasTinyGroups(launch) ? typicalTile(globalSize, threadCount_) : Size3{}};
       workloads_.push_front({key, Tuner(request, !kernel_.observesWorkGroups && launch.range.dimensions > 1)});
     } else {
       return workloads_.back();
@@ -164,7 +130,8 @@ class Tiers : public std::enable_shared_from_this<Tiers> {
 
   /// Whether the groups cannot fill a vector, and share no memory that would keep them from being merged.
   [[nodiscard]] bool hasTinyGroups(const Launch& launch) const {
-    return kernel_.observesWorkGroups && !kernel_.usesSubGroups && product(launch.range.localSize) * sizeof(float) < processor_.vectorBytes &&
+    return kernel_.observesWorkGroups && !kernel_.usesSubGroups &&
+           product(launch.range.localSize) * sizeof(float) < processor_.vectorBytes &&
            kernel_.localMemorySize + launch.dynamicLocalSize == 0;
   }
 
@@ -179,75 +146,10 @@ class Tiers : public std::enable_shared_from_this<Tiers> {
   [[nodiscard]] std::optional<TuningNote> findNote(const Workload& workload, const Launch& launch,
                                                    const Assumptions& facts) const {
     const std::optional<Bytes> stored =
-        forcedVariant() ? std::nullopt : cachedNote(store_.program(), kernel_, topicOf(workload));
+        isVariantForced() ? std::nullopt : cachedNote(store_.program(), kernel_, topicOf(workload));
     if (!stored) return std::nullopt;
     auto note = deserialize<TuningNote>(*stored);
     return holds(note.winner.assumptions, facts, launch.arguments) ? std::optional(std::move(note)) : std::nullopt;
-  }
-
-  /// A variant to run a launch with until tuning finds a better one. `request` asks for the best that there could be.
-  const Variant& firstVariant(VariantRequest request, const Launch& launch, const Assumptions& facts) {
-    if (const std::optional<Forced> forced = forcedVariant()) return force(*forced, request, launch, facts);
-    const uint64_t itemCount = product(launch.range.globalSize);
-    const Variant* serving = nullptr;
-    unsigned guesses = 0;
-    for (const Variant* variant = store_.newest(); variant != nullptr; variant = variant->older) {
-      guesses += variant->request.effort == Effort::Fitting ? 1 : 0;
-      if (variant->serves(launch, facts) && (serving == nullptr || variant->code.effort > serving->code.effort))
-        serving = variant;
-    }
-    if (serving != nullptr) {
-      const double cycles = serving->code.profile.cyclesPerItem * itemCount * (serving->code.profile.hasLoops ? 8 : 1);
-      if (serving->code.effort == Effort::Full || store_.count() >= maxVariants ||
-          cycles * nanosecondsPerCycle < worthWaitingNanoseconds)
-        return *serving;
-    }
-    // Once specialised variants keep being outgrown, the next assumes nothing, so that no more launches wait.
-    const bool isSmall = itemCount < leastSpecializedItems;
-    const bool hasGuessed = guesses >= (itemCount >= largeLaunchItems ? maxLargeGuesses : 1);
-    request.assumptions =
-        isSmall || hasGuessed ? Assumptions{.hasSmallIds = facts.hasSmallIds} : withImageFormats(facts, launch);
-    request.effort = isSmall ? Effort::Quick : Effort::Fitting;
-    request.itemCount = isSmall ? leastSpecializedItems : std::bit_floor(itemCount);
-    if (isSmall) request.typicalGroup = {leastSpecializedItems, 1, 1};
- if (request.assumptions.localSize[0] == 0) request.mergedGroup = {};
-    return store_.compile(request);
-  }
-
-  const Variant& force(const Forced& forced, VariantRequest request, const Launch& launch, const Assumptions& facts) {
-    request.effort = Effort::Quick;
-    request.assumptions = {.hasSmallIds = facts.hasSmallIds};
-    const uint64_t itemCount = std::exchange(request.itemCount, 1);
-    if (forced.effort != Effort::Full || store_.count() >= maxVariants) {
-      request.effort = std::min(forced.effort, Effort::Quick);
-      request.typicalGroup = {leastSpecializedItems, 1, 1};
-      return store_.compile(request);
-    }
-    const std::vector<ArgumentField>& fields = store_.compile(request).code.profile.integerFields;
-    request.assumptions = facts;
-    const bool isContrary = forced.rank / plainRanks % 2 == 1;
-    if (!isContrary)
-      for (const ArgumentField& field : fields)
-        request.assumptions.knownFields.push_back(readField(field, launch.arguments));
-    request.invertsStreaming = isContrary;
-    request.effort = Effort::Full;
-    request.itemCount = itemCount;
-    request.rank = forced.rank < 2 * plainRanks ? forced.rank % plainRanks : forced.rank;
-    return store_.compile(request);
-  }
-
-  /// Code for all formats and samplers is both slow and slow to compile, so even the first variant knows them.
-  [[nodiscard]] Assumptions withImageFormats(Assumptions assumptions, const Launch& launch) const {
-    const auto know = [&](size_t offset) {
-      assumptions.knownFields.push_back(readField({static_cast<uint32_t>(offset), sizeof(unsigned)}, launch.arguments));
-    };
-    for (const ArgumentInfo& argument : kernel_.arguments) {
-      if (argument.kind == ArgumentKind::Sampler) know(argument.offset);
-      if (argument.kind != ArgumentKind::Image) continue;
-      know(argument.offset + offsetof(ImageDescriptor, channelOrder));
-      know(argument.offset + offsetof(ImageDescriptor, channelType));
-    }
-    return assumptions;
   }
 
   [[nodiscard]] Geometry geometryOf(const Launch& launch, const Choice& choice) const {
@@ -256,8 +158,8 @@ class Tiers : public std::enable_shared_from_this<Tiers> {
     Geometry geometry{range.offset, range.globalSize, range.localSize,
                       {1, 1, 1},    range.dimensions, launch.dynamicLocalSize};
     if (!kernel_.observesWorkGroups || code.mergesGroups) {
- const bool isTrivial =
-          !code.profile.hasLoops && code.profile.cyclesPerItem * product(range.globalSize) < trivialCycles;
+      const bool isTrivial =
+          !code.profile.hasLoops && code.profile.likelyCycles(product(range.globalSize)) < trivialCycles;
       geometry.localSize =
           isTrivial ? range.globalSize : cutIntoTiles(range.globalSize, code.gang, choice.tall, threadCount_);
     }

@@ -41,7 +41,8 @@ class VariantStore {
 
   [[nodiscard]] const ProgramBinary& program() const { return *program_; }
   [[nodiscard]] const KernelInfo& kernel() const { return kernel_; }
-  [[nodiscard]] unsigned count() const { return count_; }
+  /// If so, only a launch that no variant serves gets another.
+  [[nodiscard]] bool isFull() const { return count_ >= maxVariants; }
   [[nodiscard]] const Variant* newest() const { return newest_; }
 
   /// Waits for the compiler unless the variant is loaded or cached.
@@ -50,6 +51,8 @@ class VariantStore {
   const Variant* loadCached(const VariantRequest& request);
 
  private:
+  static constexpr unsigned maxVariants = 32;
+
   [[nodiscard]] const Variant* find(const VariantRequest& request) const;
   const Variant& add(const VariantRequest& request, ByteView code, uint64_t compileNanoseconds);
 

@@ -1,0 +1,1 @@
+tuff_test(cpu_tuning_tests tuff_test_support)
