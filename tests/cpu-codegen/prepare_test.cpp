@@ -104,6 +104,9 @@ TEST_CASE("vectors are split into components, and small ones move as integers") 
     %reals = load <2 x float>, ptr addrspace(1) %p
     %sum = fadd <2 x float> %reals, %reals
     store <2 x float> %sum, ptr addrspace(1) %p
+    %shorts = bitcast <2 x float> %sum to <4 x i16>
+    %third = extractelement <4 x i16> %shorts, i32 2
+    store volatile i16 %third, ptr addrspace(1) %p
     %bytes = load volatile <4 x i8>, ptr addrspace(1) %p
     %doubled = add <4 x i8> %bytes, %bytes
     store <4 x i8> %doubled, ptr addrspace(1) %p

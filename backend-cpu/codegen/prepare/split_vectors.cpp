@@ -68,17 +68,8 @@ Value* expandReduction(IRBuilder<>& builder, IntrinsicInst& reduction) {
   return result;
 }
 
-}  // namespace
-
-bool usesVectorTypes(Function& function) {
-  const auto isVector = [](const Value* value) { return value->getType()->isVectorTy(); };
-  return any_of(instructions(function), [&](const Instruction& instruction) {
-    return isVector(&instruction) || any_of(instruction.operand_values(), isVector);
-  });
-}
-
-void splitVectors(Function& function, Toolchain& toolchain) {
-  // What LLVM's scalariser would leave.
+/// What LLVM's scalariser would leave.
+void expandMixedOperations(Function& function) {
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     IRBuilder<> builder(&instruction);
     if (isa<LoadInst, StoreInst>(instruction)) {
@@ -90,7 +81,23 @@ void splitVectors(Function& function, Toolchain& toolchain) {
       if (Value* expanded = expandReduction(builder, *intrinsic)) replaceAndErase(intrinsic, expanded);
     }
   }
-  toolchain.run(function, "scalarizer-all,instsimplify,adce");
+}
+
+}  // namespace
+
+bool usesVectorTypes(Function& function) {
+  const auto isVector = [](const Value* value) { return value->getType()->isVectorTy(); };
+  return any_of(instructions(function), [&](const Instruction& instruction) {
+    return isVector(&instruction) || any_of(instruction.operand_values(), isVector);
+  });
+}
+
+void splitVectors(Function& function, Toolchain& toolchain) {
+  // The scalariser turns a bitcast between vectors of different lengths into bitcasts of scalars, for a second round.
+  for (int round = 0; round < 2 && usesVectorTypes(function); ++round) {
+    expandMixedOperations(function);
+    toolchain.run(function, "scalarizer-all,instsimplify,adce");
+  }
 }
 
 }  // namespace tuff::cpu
