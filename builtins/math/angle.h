@@ -82,7 +82,7 @@ inline T sinpi(T x) {
   const T size = magnitude(x);
   const T count = nearestInteger(size);
   const T remainder = isEven(count) ? size - count : count - size;
-  return flipSign(reducedSinpi(magnitude(remainder)), bitsOf(remainder) ^ bitsOf(x));
+  return flipSign(reducedSinpi(magnitude(size - count)), bitsOf(remainder) ^ bitsOf(x));
 }
 
 }  // namespace math
