@@ -18,7 +18,7 @@ void addLinearTransfer(Job& job, Access access, cl_mem buffer, size_t offset, si
   addHostTransfer(job, access, inBuffer, Place::onHost(pointer), {size, 1, 1});
 }
 
-const Place& withWholeRowsInSlice(const Place& place) {
+Place withWholeRowsInSlice(const Place& place) {
   require(place.slicePitch % place.rowPitch == 0, CL_INVALID_VALUE,
           "the slice pitch {} is not a multiple of the row pitch {}", place.slicePitch, place.rowPitch);
   return place;

@@ -14,7 +14,8 @@ struct Partition {
 Partition partitionEqually(cl_uint units, const cl_device_partition_property* properties) {
   const cl_device_partition_property each = properties[1];
   require(each > 0 && properties[2] == 0, CL_INVALID_VALUE, "an equal partition takes one positive number");
-  require(each < units, CL_DEVICE_PARTITION_FAILED, "a part must have fewer than the device's {} compute units", units);
+  require(each <= units, CL_INVALID_DEVICE_PARTITION_COUNT, "the device has only {} compute units", units);
+  require(each < units, CL_DEVICE_PARTITION_FAILED, "one part with all the compute units is no partition");
   return {std::vector<cl_uint>(units / each, each), {properties, properties + 3}};
 }
 

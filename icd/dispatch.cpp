@@ -168,7 +168,7 @@ constexpr cl_icd_dispatch makeDispatchTable() {
 constexpr cl_icd_dispatch table = makeDispatchTable();
 
 #define TUFF_ALIAS(name, function) \
-  if (wanted == #name) return reinterpret_cast<void*>(static_cast<decltype(&name)>(function))
+  if (wanted == #name) return reinterpret_cast<void*>(static_cast<decltype(&(name))>(function))
 #define TUFF_EXTENSION(name) TUFF_ALIAS(name, name)
 
 void* extensionFunction(std::string_view wanted) {

@@ -17,7 +17,7 @@ thread_local ReadyTasks* innermostReadyTasks = nullptr;
 
 /// Runs `step`, and returns the error code of whatever it throws.
 template <class Step>
-cl_int statusOf(Step step) {
+cl_int statusOf(const Step& step) {
   try {
     step();
     return CL_SUCCESS;

@@ -93,6 +93,10 @@ TEST_CASE("sub-devices share the compute units, and use what is built for their 
   cl_device_partition_property counts[] = {CL_DEVICE_PARTITION_BY_COUNTS, units - 1, 2, 0, 0};
   std::array<cl_device_id, 2> parts{};
   CHECK(clCreateSubDevices(whole.id(), counts, 2, parts.data(), nullptr) == CL_INVALID_DEVICE_PARTITION_COUNT);
+  cl_device_partition_property equal[] = {CL_DEVICE_PARTITION_EQUALLY, units, 0};
+  CHECK(clCreateSubDevices(whole.id(), equal, 2, parts.data(), nullptr) == CL_DEVICE_PARTITION_FAILED);
+  ++equal[1];
+  CHECK(clCreateSubDevices(whole.id(), equal, 2, parts.data(), nullptr) == CL_INVALID_DEVICE_PARTITION_COUNT);
   counts[2] = 1;
   CL_OK(clCreateSubDevices(whole.id(), counts, 2, parts.data(), nullptr));
 

@@ -32,7 +32,7 @@ ByteRange randomRange(std::mt19937& random, size_t size) {
 }
 
 TEST_CASE("the valid copies of ranges agree with a record for each byte") {
-  std::mt19937 random(1);
+  std::mt19937 random(GENERATE(range(0, 2)));
   ValidCopies copies;
   std::vector<unsigned> model(40, ~0U);
   for (int step = 0; step < 2000; ++step) {
