@@ -5,7 +5,6 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "backend-cpu/abi/entry.hpp"
@@ -14,6 +13,9 @@
 #include "backend-cpu/codegen/groups/entry.hpp"
 #include "backend-cpu/codegen/groups/forward_local_memory.hpp"
 #include "backend-cpu/codegen/groups/relax_atomics.hpp"
+#include "backend-cpu/codegen/inspect/dump.hpp"
+#include "backend-cpu/codegen/inspect/inspect.hpp"
+#include "backend-cpu/codegen/inspect/report.hpp"
 #include "backend-cpu/codegen/lower_elementwise.hpp"
 #include "backend-cpu/codegen/prepare/alias_scopes.hpp"
 #include "backend-cpu/codegen/prepare/expand_block_moves.hpp"
@@ -29,7 +31,6 @@
 #include "backend-cpu/codegen/widen/linearize.hpp"
 #include "backend-cpu/codegen/widen/prologue.hpp"
 #include "backend-cpu/codegen/widen/widen.hpp"
-#include "support/digest.hpp"
 #include "support/error.hpp"
 #include "support/serialize.hpp"
 
@@ -61,19 +62,20 @@ bool hasLoops(Function& function) {
 
 class Pipeline {
  public:
-  Pipeline(PreparedKernel prepared, const VariantRequest& request)
+  Pipeline(PreparedKernel prepared, const VariantRequest& request, bool reports)
       : prepared_(std::move(prepared)),
         module_(*prepared_.module),
         kernel_(prepared_.function),
         request_(request),
         statedLocalSize_(request.assumptions.localSize),
-        toolchain_(Toolchain::of(request.processor)) {}
+        toolchain_(Toolchain::of(request.processor)),
+        reports_(reports) {}
   ~Pipeline() { toolchain_.forget(); }
 
   /// Leaves the finished entry point in the module.
   VariantCode run() {
-    StripDebugInfo(module_);
     toolchain_.adopt(module_);
+    const bool keepsDebugInfo = prepareInspection(prepared_, request_.inspection, toolchain_);
     if (prepared_.info.usesSubGroups) fitToSubGroups();
     if (request_.mergedGroup[0] != 0) mergeSmallGroups();
     std::vector<ArgumentField> integerFields = specialize(*kernel_, prepared_.info, request_.assumptions);
@@ -84,6 +86,7 @@ class Pipeline {
     code_.profile.integerFields = std::move(integerFields);
     fitToGang();
     Function& entry = *buildEntry();
+    if (!keepsDebugInfo) StripDebugInfo(module_);
     finish(entry);
     lowerElementwise(module_);
     promoteHalf(entry);
@@ -93,23 +96,13 @@ class Pipeline {
   Bytes emit() { return toolchain_.emit(module_, false, request_.effort != Effort::Full); }
 
   std::string list(Listing listing) {
+    if (listing == Listing::Report) return report_.text(prepared_.info.name, code_.gang);
     std::string text = fmt::format("{} {}\n", listing == Listing::Llvm ? ';' : '#', describe(code_.gang));
     if (listing == Listing::Llvm)
       raw_string_ostream(text) << module_;
     else
       text += asText(toolchain_.emit(*CloneModule(module_), true, request_.effort != Effort::Full));
     return text;
-  }
-
-  void dump(std::string_view folder, std::string_view variantName) {
-    for (const auto& [listing, extension] : {std::pair(Listing::Llvm, "ll"), std::pair(Listing::Assembly, "s")}) {
-      const std::string name = sys::path::filename(prepared_.info.name).str();
-      consumeError(
-          writeToOutput(fmt::format("{}/{}.{}.{}", folder, name, variantName, extension), [&](raw_ostream& stream) {
-            stream << list(listing);
-            return llvm::Error::success();
-          }));
-    }
   }
 
  private:
@@ -239,6 +232,7 @@ class Pipeline {
     const Gang& gang = code_.gang;
     if (code_.scratch.slotsSpanGroup) toolchain_.run(region, "early-cse,dce");
     canonicalize(region);  // A region that starts within a loop may be irreducible.
+    if (reports_) report_.add(region, gang, toolchain_.analyses());
     WidenedRegion widened;
     if (request_.effort == Effort::Full) {
       ValueToValueMapTy copies;
@@ -312,28 +306,36 @@ class Pipeline {
   const Extent& localSize_ = request_.assumptions.localSize;  ///< As the gangs see it.
   uint32_t subGroupSize_ = 0;
   Toolchain& toolchain_;
+  const bool reports_;
+  Report report_;
   VariantCode code_;
 };
 
 }  // namespace
 
 BuiltinTraits builtinTraits(ByteView variant) {
-  const Processor processor = deserialize<VariantRequest>(variant).processor;
-  return {.fusedMultiplyAdd = processor.fusedMultiplyAdd, .exponentInstructions = processor.vectorBytes == 64};
+  const auto request = deserialize<VariantRequest>(variant);
+  const Processor& processor = request.processor;
+  return {.fusedMultiplyAdd = processor.fusedMultiplyAdd,
+          .exponentInstructions = processor.vectorBytes == 64,
+          .staysAsWritten = request.inspection != Inspection::None};
 }
 
 Bytes generate(PreparedKernel kernel, ByteView variant) {
   const auto request = deserialize<VariantRequest>(variant);
-  Pipeline pipeline(std::move(kernel), request);
+  const std::string name = kernel.info.name;
+  Pipeline pipeline(std::move(kernel), request, dumpIsOn());
   VariantCode code = pipeline.run();
-  if (const char* folder = std::getenv("TUFF_DUMP"))
-    pipeline.dump(folder, toHexadecimal(digestOf(variant)).substr(0, 8));
+  if (dumpIsOn())
+    for (const auto& [listing, extension] :
+         {std::pair(Listing::Llvm, "ll"), std::pair(Listing::Assembly, "s"), std::pair(Listing::Report, "txt")})
+      writeDump(name, variant, extension, pipeline.list(listing));
   code.object = pipeline.emit();
   return serialize(code);
 }
 
 std::string generateListing(PreparedKernel kernel, const VariantRequest& request, Listing listing) {
-  Pipeline pipeline(std::move(kernel), request);
+  Pipeline pipeline(std::move(kernel), request, listing == Listing::Report);
   pipeline.run();
   return pipeline.list(listing);
 }

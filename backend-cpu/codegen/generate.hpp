@@ -14,7 +14,7 @@ BuiltinTraits builtinTraits(ByteView variant);
 /// Answers a serialised VariantRequest with a serialised VariantCode. Throws an Error that names the cause on failure.
 Bytes generate(PreparedKernel kernel, ByteView variant);
 
-enum class Listing : uint8_t { Llvm, Assembly };
+enum class Listing : uint8_t { Llvm, Assembly, Report };
 
 /// The same code for people to read, under a comment that gives the gang.
 std::string generateListing(PreparedKernel kernel, const VariantRequest& request, Listing listing);

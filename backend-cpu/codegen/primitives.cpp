@@ -27,6 +27,7 @@ Type* resultType(IRBuilderBase& builder, Primitive primitive) {
     case Primitive::Mask:           return builder.getVoidTy();
     case Primitive::Any:            return builder.getInt1Ty();
     case Primitive::WorkDimensions:
+    case Primitive::SubGroupId:
     case Primitive::AddressSpaceOf: return builder.getInt32Ty();
     case Primitive::LocalMemory:    return builder.getPtrTy(address_space::Local);
     case Primitive::PrivateMemory:

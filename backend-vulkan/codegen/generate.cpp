@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include <llvm/IR/DebugInfo.h>
 #include "backend-vulkan/abi/shader.hpp"
 #include "backend-vulkan/abi/variant.hpp"
 #include "backend-vulkan/codegen/emit/emit_spirv.hpp"
@@ -35,6 +36,7 @@ Bytes generate(PreparedKernel kernel, ByteView serializedVariant) {
   llvm::Function& function = *kernel.function;
   Shader shader{.mayRegroup = !kernel.info.observesWorkGroups && none_of(instructions(function), mayPoll)};
 
+  llvm::StripDebugInfo(*kernel.module);
   lowerWorkItemQueries(function, kernel.info, variant);  // First, so that LLVM knows how small the ids are.
   describeMemory(function, kernel.info, variant);
   optimize(function);  // While the arguments still carry their attributes.

@@ -17,6 +17,7 @@ struct BuiltinTraits {
   bool exponentInstructions = false;  ///< The back end has the __tuff_elementwise_* primitives.
   bool keepsColdCalls = false;  ///< The back end takes calls of the library's rare paths, so those are not inlined.
   bool relaxedMath = false;     ///< -cl-fast-relaxed-math or -cl-unsafe-math-optimizations.
+  bool staysAsWritten = false;  ///< The kernel is inlined but not simplified, for a checker or a debugger.
 };
 
 /// Replaces every call of a builtin but printf, and links in the library functions that this needs, as internal

@@ -17,10 +17,17 @@ void addCodeGeneration(Arguments& arguments, const CodeSettings& settings) {
   // Optimised IR holds types that SPIR-V lacks, and -O0 would mark every function noinline.
   add(arguments, {"-triple", "spir64-unknown-unknown", "-O2", "-disable-llvm-passes", "-disable-llvm-verifier"});
   // SPIR-V would lose these, or they would be dropped after it.
-  add(arguments, {"-relaxed-aliasing", "-disable-lifetime-markers", "-discard-value-names"});
+  add(arguments, {"-relaxed-aliasing", "-disable-lifetime-markers"});
   add(arguments, {"-cl-kernel-arg-info", "-fno-builtin", "-ffp-contract=on"});
   if (settings.finiteMath) add(arguments, {"-cl-finite-math-only"});
   if (settings.finiteMath && settings.unsafeMath) add(arguments, {"-D__FAST_RELAXED_MATH__=1"});
+}
+
+void addDebugInformation(Arguments& arguments, const CompileOptions& options) {
+  const bool isFull = options.settings.debugInformation;
+  if (!isFull && !options.keepsLines) return add(arguments, {"-discard-value-names"});
+  add(arguments, {isFull ? "-debug-info-kind=limited" : "-debug-info-kind=line-tables-only", "-dwarf-version=4",
+                  "-fdebug-compilation-dir=."});
 }
 
 void addDiagnostics(Arguments& arguments) {
@@ -57,6 +64,7 @@ void addLanguage(Arguments& arguments, const std::string& standard, const Langua
 Arguments clangArguments(const SourceRequest& request) {
   Arguments arguments;
   addCodeGeneration(arguments, request.options.settings);
+  addDebugInformation(arguments, request.options);
   addDiagnostics(arguments);
   addLanguage(arguments, request.options.standard, request.language);
 

@@ -71,7 +71,7 @@ PreparedKernel prepareKernel(Function& kernel, const KernelInfo& info, Reference
   PreparedKernel prepared = extractKernel(kernel, info, references);
   Module& module = *prepared.module;
   Function& function = *prepared.function;
-  Simplifier simplifier;
+  Simplifier simplifier(!traits.staysAsWritten);
 
   lowerBuiltins(module, traits);
   for (Function& each : module) {
@@ -79,6 +79,8 @@ PreparedKernel prepareKernel(Function& kernel, const KernelInfo& info, Reference
     restoreMemsets(each);
     guardDivision(each);  // Before anything can take a division by zero for unreachable code.
   }
+  // Inlining would fold a read at a fixed place in a constant, even past its end.
+  for (GlobalVariable& variable : module.globals()) variable.setExternallyInitialized(traits.staysAsWritten);
   inlineCalls(function, simplifier);  // Before simplifying: SPIR-V does not say which functions hold barriers.
   bindHiddenArguments(function, info);
   limitRestrict(function);

@@ -24,7 +24,8 @@ namespace tuff {
 /// take
 ///   and return scalars, have no effects, and call only intrinsics.
 /// - The only global variables are local arrays and read-only constants.
-/// - SROA, address space inference and light clean-up have run; loops have not been transformed.
+/// - SROA, address space inference and light clean-up have run, unless the kernel stays as written. Loops have not been
+/// transformed.
 /// - Integer division cannot trap.
 /// - llvm.fmuladd stands wherever the program allows contraction.
 struct PreparedKernel {

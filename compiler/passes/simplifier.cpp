@@ -31,7 +31,7 @@ struct Simplifier::Passes {
   }
 };
 
-Simplifier::Simplifier() : passes_(std::make_unique<Passes>()) {
+Simplifier::Simplifier(bool isEnabled) : passes_(std::make_unique<Passes>()) {
   FunctionAnalysisManager& analyses = passes_->analyses;
   analyses.registerPass([] { return AssumptionAnalysis(); });
   analyses.registerPass([] { return DominatorTreeAnalysis(); });
@@ -44,13 +44,14 @@ Simplifier::Simplifier() : passes_(std::make_unique<Passes>()) {
     return TargetLibraryAnalysis(noLibrary);
   });
 
+  passes_->inference.addPass(InferAddressSpacesPass(address_space::Generic));
+
+  if (!isEnabled) return;
   FunctionPassManager& passes = passes_->simplification;
   passes.addPass(SROAPass(SROAOptions::PreserveCFG));
   passes.addPass(EarlyCSEPass());
   passes.addPass(SimplifyCFGPass(SimplifyCFGOptions().needCanonicalLoops(true)));
   passes.addPass(ADCEPass());
-
-  passes_->inference.addPass(InferAddressSpacesPass(address_space::Generic));
 }
 
 Simplifier::~Simplifier() = default;

@@ -11,7 +11,8 @@ namespace tuff {
 /// Runs those of LLVM's passes that are cheap, and safe while barriers exist.
 class Simplifier {
  public:
-  Simplifier();
+  /// Unless it is enabled, `simplify` does nothing.
+  explicit Simplifier(bool isEnabled = true);
   ~Simplifier();
 
   /// Turns variables into values, and removes what is redundant or dead. It keeps loops apart, so that no barrier

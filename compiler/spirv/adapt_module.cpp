@@ -116,7 +116,8 @@ void promoteVariables(Function& function) {
   removeUnreachableBlocks(function);
   SmallVector<AllocaInst*> variables;
   for (Instruction& instruction : function.getEntryBlock())
-    if (auto* variable = dyn_cast<AllocaInst>(&instruction); variable != nullptr && isAllocaPromotable(variable))
+    if (auto* variable = dyn_cast<AllocaInst>(&instruction);
+        variable != nullptr && isAllocaPromotable(variable) && !variable->isUsedByMetadata())
       variables.push_back(variable);
   if (variables.empty()) return;
   DominatorTree dominators(function);

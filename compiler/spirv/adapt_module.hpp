@@ -10,6 +10,7 @@ class Module;
 namespace tuff {
 
 /// Turns simple variables into values, which removes most of Clang's instructions. Unlike SROA, it makes no new types.
+/// Those that debug information describes stay in memory.
 void promoteVariables(llvm::Function& function);
 
 /// Rewrites what Clang emitted so that the SPIR-V translator has less to do, and meets nothing that it gets wrong.

@@ -23,8 +23,10 @@ std::string cpuListing(LinkedProgram& program, const std::string& kernel, const 
   const cpu::VariantRequest request{.processor = processorNamed(command.processor),
                                     .assumptions = {.hasSmallIds = true},
                                     .effort = cpu::Effort::Full};
-  return cpu::generateListing(program.prepare(kernel, cpu::builtinTraits(serialize(request))), request,
-                              command.emit == Emit::Assembly ? cpu::Listing::Assembly : cpu::Listing::Llvm);
+  const cpu::Listing listing = command.emit == Emit::Assembly ? cpu::Listing::Assembly
+                               : command.emit == Emit::Report ? cpu::Listing::Report
+                                                              : cpu::Listing::Llvm;
+  return cpu::generateListing(program.prepare(kernel, cpu::builtinTraits(serialize(request))), request, listing);
 }
 
 std::string vulkanListing(LinkedProgram& program, const std::string& kernel) {

@@ -17,6 +17,7 @@ Compiles and links OpenCL C, C++ for OpenCL, SPIR-V, SPIR and Tuff's own binarie
                   cpu     each kernel as vectorised LLVM IR
                   asm     each kernel as the CPU's instructions
                   vulkan  each kernel as a Vulkan shader, disassembled
+  --report        say by source line how each kernel is vectorised for the CPU
   --cpu NAME      avx512, avx2, sse4 or sse2 in place of this machine's processor
   -o FILE         where to write; - is standard output, and the default for text
   -c              stop at an object, as clCompileProgram does
@@ -62,6 +63,8 @@ CommandLine parseCommandLine(std::span<const std::string> words) {
     };
     if (name == "--emit")
       command.emit = parseEmit(value());
+    else if (word == "--report")
+      command.emit = Emit::Report;
     else if (name == "--kernel")
       command.kernel = value();
     else if (name == "--cpu")
@@ -77,6 +80,7 @@ CommandLine parseCommandLine(std::span<const std::string> words) {
   }
   require(!command.inputs.empty(), CL_INVALID_VALUE, "no input file; see tuffc --help");
   command.options = parseCompileOptions(buildOptions, CL_INVALID_VALUE);
+  command.options.keepsLines = command.emit == Emit::Report;
   if (command.output.empty()) command.output = defaultOutput(command);
   return command;
 }

@@ -8,7 +8,7 @@
 
 namespace tuff {
 
-enum class Emit : uint8_t { Binary, Spirv, Llvm, CpuLlvm, Assembly, Vulkan };
+enum class Emit : uint8_t { Binary, Spirv, Llvm, CpuLlvm, Assembly, Vulkan, Report };
 
 struct CommandLine {
   std::vector<std::string> inputs;

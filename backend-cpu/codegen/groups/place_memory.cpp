@@ -90,23 +90,28 @@ void interleave(AllocaInst& variable, ArrayRef<Instruction*> accesses, uint64_t 
 void answerAddressSpaceQueries(Function& kernel, const Slots& slots) {
   for (CallInst* query : callsOf(kernel, Primitive::AddressSpaceOf)) {
     IRBuilder<> builder(query);
-    const auto number = [&](Value* pointer) { return builder.CreatePtrToInt(pointer, builder.getInt64Ty()); };
-    Value* address = number(query->getArgOperand(0));
-    Value* localStart = number(createPrimitive(builder, Primitive::LocalMemory));
-    Value* privateStart = number(createPrimitive(builder, Primitive::PrivateMemory));
-    const auto isWithin = [&](Value* start, Value* size) {
-      return builder.CreateICmpULT(builder.CreateSub(address, start), size);
-    };
-    Value* isLocal = isWithin(localStart, builder.CreateSub(privateStart, localStart));
-    Value* isPrivate =
-        isWithin(privateStart, builder.CreateMul(slots.count(builder), builder.getInt64(slots.bytesPerSlot())));
-    Value* space = builder.CreateSelect(isPrivate, builder.getInt32(address_space::Private),
-                                        builder.getInt32(address_space::Global));
-    replaceAndErase(query, builder.CreateSelect(isLocal, builder.getInt32(address_space::Local), space));
+    Value* privateSize = builder.CreateMul(slots.count(builder), builder.getInt64(slots.bytesPerSlot()));
+    answerAddressSpaceQuery(*query, createPrimitive(builder, Primitive::PrivateMemory), privateSize);
   }
 }
 
 }  // namespace
+
+void answerAddressSpaceQuery(CallInst& query, Value* privateStart, Value* privateSize) {
+  IRBuilder<> builder(&query);
+  const auto number = [&](Value* pointer) { return builder.CreatePtrToInt(pointer, builder.getInt64Ty()); };
+  Value* address = number(query.getArgOperand(0));
+  Value* localStart = number(createPrimitive(builder, Primitive::LocalMemory));
+  Value* localEnd = number(createPrimitive(builder, Primitive::PrivateMemory));
+  const auto isWithin = [&](Value* start, Value* size) {
+    return builder.CreateICmpULT(builder.CreateSub(address, start), size);
+  };
+  Value* isLocal = isWithin(localStart, builder.CreateSub(localEnd, localStart));
+  Value* space =
+      builder.CreateSelect(isWithin(number(privateStart), privateSize), builder.getInt32(address_space::Private),
+                           builder.getInt32(address_space::Global));
+  replaceAndErase(&query, builder.CreateSelect(isLocal, builder.getInt32(address_space::Local), space));
+}
 
 uint64_t placeLocalVariables(Function& kernel) {
   // A masked-off lane just before an array must lie in a mapped page, or the access takes hundreds of cycles.

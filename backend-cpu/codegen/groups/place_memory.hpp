@@ -10,6 +10,9 @@ namespace tuff::cpu {
 /// Replaces the local variables by offsets from LocalMemory. Returns their total size.
 uint64_t placeLocalVariables(llvm::Function& kernel);
 
+/// Replaces a call of AddressSpaceOf, given the bytes in which all private variables lie.
+void answerAddressSpaceQuery(llvm::CallInst& query, llvm::Value* privateStart, llvm::Value* privateSize);
+
 /// Private memory is a series of arrays, each with an element for every slot.
 class Slots {
  public:

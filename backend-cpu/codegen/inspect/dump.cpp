@@ -1,0 +1,38 @@
+#include "backend-cpu/codegen/inspect/dump.hpp"
+
+#include <llvm/Support/Error.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+#include "support/digest.hpp"
+#include "support/log.hpp"
+#include "support/settings.hpp"
+
+using namespace llvm;
+
+namespace tuff::cpu {
+namespace {
+
+/// Made absolute when the process starts, in the application's folder, which a compile server then leaves.
+const std::string folder = [] {
+  SmallString<128> path(StringRef(setting("TUFF_DUMP")));
+  if (!path.empty()) std::ignore = sys::fs::make_absolute(path);
+  return std::string(path);
+}();
+
+}  // namespace
+
+bool dumpIsOn() { return !folder.empty(); }
+
+void writeDump(std::string_view kernel, ByteView variant, std::string_view extension, std::string_view text) {
+  std::ignore = sys::fs::create_directories(folder);
+  const std::string path = fmt::format("{}/{}.{:.8}.{}", folder, sys::path::filename(kernel).str(),
+                                       toHexadecimal(digestOf(variant)), extension);
+  llvm::Error problem = writeToOutput(path, [&](raw_ostream& stream) {
+    stream << text;
+    return llvm::Error::success();
+  });
+  if (problem) log("TUFF_DUMP: {}", toString(std::move(problem)));
+}
+
+}  // namespace tuff::cpu
