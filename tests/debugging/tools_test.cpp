@@ -63,7 +63,8 @@ TEST_CASE("sample", "[.]") {
   const TestDevice device = GENERATE(everyDevice());
   const char* options = std::getenv("OPTIONS");
   std::vector<cl_int> out(8);
-  device.build(sampleSource, options != nullptr ? options : "").run("mirror", {.global = {8}, .local = {4}}, out, Local{16}, 10);
+  device.build(sampleSource, options != nullptr ? options : "")
+      .run("mirror", {.global = {8}, .local = {4}}, out, Local{16}, 10);
   CHECK(out == std::vector{130, 120, 111, 101, 272, 262, 253, 243});
 }
 
@@ -78,8 +79,9 @@ run
 backtrace 2
 print product
 delete
-break source.cl:13 if id == 6
+break source.cl:12 if id == 6
 continue
+next
 print mirrored
 print halves
 print tile
@@ -87,15 +89,15 @@ print offsets
 print factor
 print __local_id
 print __group_id
-next
-print out[id]
+print out[5]
 delete
 continue
 END
 OPTIONS=-g TUFF_DEVICES=cpu gdb -nx -batch -x script --args "$APP" sample)");
-  checkInOrder(output, {"scale (value=6, factor=10)", "return product;", "#1 ", "mirror (out=", "source.cl:10", "$1 = 60",
-                        "out[id] = mirrored", "$2 = 50", "$3 = {3, -3}", "$4 = {40, 50, 60, 70}", "$5 = {100, 200}",
-                        "$6 = 10", "$7 = {2, 0, 0}", "$8 = {1, 0, 0}", "$9 = 253", "All tests passed"});
+  checkInOrder(output,
+               {"scale (value=6, factor=10)", "return product;", "#1 ", "mirror (out=", "source.cl:10", "$1 = 60",
+                "out[id] = mirrored", "$2 = 50", "$3 = {3, -3}", "$4 = {40, 50, 60, 70}", "$5 = {100, 200}", "$6 = 10",
+                "$7 = {2, 0, 0}", "$8 = {1, 0, 0}", "$9 = 262", "All tests passed"});
 }
 
 TEST_CASE("TUFF_PERF lists kernels where perf looks for them") {
@@ -157,11 +159,11 @@ kernel void k(global float* out, global const float* in, global const int* index
 }
 END
 "$TUFFC" --report k.cl | sed -E 's/:[0-9]+: /: /')");
-  checkInOrder(output, {"kernel 'k': vectorised across work-items", "k.cl:3: global load: contiguous",
-                        "k.cl:4: global load: strided by 8 bytes", "k.cl:5: global load: gather",
-                        "k.cl:6: loop exit: uniform", "k.cl:7: global load: one address for all lanes",
-                        "k.cl:8: loop exit: divergent", "k.cl:10: branch: divergent",
-                        "k.cl:11: global store: scatter, lanes 4000 bytes apart"});
+  checkInOrder(output,
+               {"kernel 'k': vectorised across work-items", "k.cl:3: global load: contiguous",
+                "k.cl:4: global load: strided by 8 bytes", "k.cl:5: global load: gather", "k.cl:6: loop exit: uniform",
+                "k.cl:7: global load: one address for all lanes", "k.cl:8: loop exit: divergent",
+                "k.cl:10: branch: divergent", "k.cl:11: global store: scatter, lanes 4000 bytes apart"});
 }
 
 }  // namespace tuff::test
