@@ -74,8 +74,9 @@ TEST_CASE("only the scalar overload that is called is linked") {
 }
 
 TEST_CASE("one file of the library can call another") {
-  const std::string text = TestModule(calling("float", "ocl_native_exp", "float %a")).lower();
-  CHECK_THAT(text, !ContainsSubstring("call spir_func float @_ZN3ocl3expEf") && ContainsSubstring("3expEf(float %0) "));
+  const std::string text = TestModule(calling("float", "ocl_native_log10", "float %a")).lower();
+  CHECK_THAT(text,
+             !ContainsSubstring("call spir_func float @_ZN3ocl5log10Ef") && ContainsSubstring("5log10Ef(float %0) "));
 }
 
 TEST_CASE("traits are folded, and the side that is not taken is gone") {
@@ -120,9 +121,9 @@ TEST_CASE("a program's own function with the symbol of a library function stays 
 }
 
 TEST_CASE("what is not supported is named") {
-  TestModule unknown(calling("i32", "ReadPipe", "i32 %a"));
-  CHECK(unknown.unsupported() == "ReadPipe");
-  CHECK_THROWS_WITH(unknown.lower(), ContainsSubstring("ReadPipe"));
+  TestModule unknown(calling("i32", "ImageGather", "i32 %a"));
+  CHECK(unknown.unsupported() == "ImageGather");
+  CHECK_THROWS_WITH(unknown.lower(), ContainsSubstring("ImageGather"));
   CHECK_THROWS_WITH(TestModule(calling("i32", "ocl_sign", "i32 %a")).lower(), ContainsSubstring("sign"));
 
   TestModule printing(calling("i32", "ocl_printf", "ptr addrspace(2) %format"));
