@@ -20,6 +20,7 @@
 #include "backend-cpu/codegen/prepare/alias_scopes.hpp"
 #include "backend-cpu/codegen/prepare/expand_block_moves.hpp"
 #include "backend-cpu/codegen/prepare/regroup.hpp"
+#include "backend-cpu/codegen/prepare/relax_alignment.hpp"
 #include "backend-cpu/codegen/prepare/serial_loops.hpp"
 #include "backend-cpu/codegen/prepare/specialize.hpp"
 #include "backend-cpu/codegen/prepare/split_vectors.hpp"
@@ -137,6 +138,7 @@ class Pipeline {
   }
 
   void optimizeWorkItem() {
+    relaxBufferAlignment(*kernel_);
     toolchain_.run(*kernel_, combine);
     expandBlockMoves(*kernel_);  // After combining, which reads a copy of a constant array from the original.
     markAliasScopes(*kernel_, request_.assumptions.distinctArguments);  // Before LICM keeps sums in registers.

@@ -99,6 +99,19 @@ TEST_CASE("a buffer over the application's memory is mapped there, whatever its 
   CHECK(device.read<cl_int>(buffer)[10] == 15);
 }
 
+TEST_CASE("wide vectors can be read from the application's memory where only their scalars are aligned") {
+  const TestDevice device = GENERATE(everyDevice());
+  alignas(64) std::array<cl_float, 17> host{};
+  const auto buffer = create(clCreateBuffer, device.context(), CL_MEM_USE_HOST_PTR, 64, &host[1]);
+  const auto kernel =
+      device.build("__attribute__((reqd_work_group_size(1, 1, 1))) kernel void k(global float16* v) { *v += 1; }")
+          .kernel();
+  CL_OK(clSetKernelArg(kernel, 0, sizeof(cl_mem), buffer.list()));
+  const int launches = device.isCpu() ? 1'000'000 : 10;  // Enough for specialised code to take over.
+  for (int launch = 0; launch < launches; ++launch) CL_OK(clEnqueueTask(device.queue(), kernel, 0, nullptr, nullptr));
+  CHECK(device.read<cl_float>(buffer) == std::vector<cl_float>(16, launches));
+}
+
 TEST_CASE("kernels on all the devices of a context take turns on one buffer") {
   const std::vector<cl_device_id> devices = allDevices();
   const auto context = create(clCreateContext, nullptr, devices.size(), devices.data(), nullptr, nullptr);
