@@ -28,7 +28,7 @@ constexpr double maxInstructions = 5000;
 constexpr uint64_t maxPrivateBytes = 512 << 10;
 
 /// A launch that takes this long is likely to be what the application spends its time on.
-constexpr double fullEffortCycles = 300'000;
+constexpr double fullEffortCycles = 100'000;
 
 struct Candidate {
   Gang gang;

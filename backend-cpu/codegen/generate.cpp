@@ -24,14 +24,13 @@
 #include "backend-cpu/codegen/prepare/serial_loops.hpp"
 #include "backend-cpu/codegen/prepare/specialize.hpp"
 #include "backend-cpu/codegen/prepare/split_vectors.hpp"
+#include "backend-cpu/codegen/prepare/streaming_stores.hpp"
 #include "backend-cpu/codegen/prepare/unroll.hpp"
 #include "backend-cpu/codegen/prepare/widen_indices.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
 #include "backend-cpu/codegen/promote_half.hpp"
-#include "backend-cpu/codegen/widen/access_groups.hpp"
-#include "backend-cpu/codegen/widen/linearize.hpp"
-#include "backend-cpu/codegen/widen/prologue.hpp"
 #include "backend-cpu/codegen/widen/widen.hpp"
+#include "backend-cpu/codegen/widen/widen_region.hpp"
 #include "support/error.hpp"
 #include "support/serialize.hpp"
 
@@ -52,8 +51,6 @@ constexpr const char* thoroughly = "gvn,instcombine<no-verify-fixpoint>,simplify
 constexpr const char* vectorizeWithin = "loop-vectorize,slp-vectorizer,instcombine<no-verify-fixpoint>,simplifycfg";
 
 constexpr unsigned maxUnrollRounds = 4;
-/// Results of this size would leave the cache before anything reads them.
-constexpr uint64_t streamingBytes = 16 << 20;
 
 bool hasLoops(Function& function) {
   SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> backEdges;
@@ -180,20 +177,9 @@ class Pipeline {
       toolchain_.run(*kernel_, "early-cse,simplifycfg<keep-loops>");
       canonicalize(*kernel_);
     }
-    if (code_.gang.lanes > 1 && request_.effort == Effort::Full) chooseStreaming();
+    if (code_.gang.lanes > 1 && request_.effort == Effort::Full) chooseStreaming(*kernel_, request_, code_);
     // Last, since combining would narrow the arithmetic again.
     if (code_.gang.size() > 1) widenIndices(*kernel_, code_.gang);
-  }
-
-  void chooseStreaming() {
-    const auto stores = findWriteOnlyStores(*kernel_, request_.assumptions.distinctArguments);
-    for (Instruction* store : stores) code_.profile.streamableBytes += elementSize(*store);
-    const bool overflowsCache = code_.profile.streamableBytes * request_.itemCount >= streamingBytes;
-    code_.streamsStores = !stores.empty() && overflowsCache != request_.invertsStreaming;
-    if (!code_.streamsStores) return;
-    Metadata* yes = ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(module_.getContext()), 1));
-    for (Instruction* store : stores)
-      store->setMetadata(LLVMContext::MD_nontemporal, MDNode::get(module_.getContext(), yes));
   }
 
   Function* buildEntry() {
@@ -218,7 +204,7 @@ class Pipeline {
     code_.scratch.bytesPerSlot = slots.bytesPerSlot();
 
     SmallVector<WidenedRegion> widened;
-    for (const Region& region : split.regions) widened.push_back(widenRegion(*region.function));
+    for (const Region& region : split.regions) widened.push_back(vectorize(*region.function));
     Function* entry = createEntry(module_, {prepared_.info, split, widened, gang, statedLocalSize_, code_.scratch});
     applyTallies(*entry, tallies, prepared_.info);
     toolchain_.forget();
@@ -226,59 +212,16 @@ class Pipeline {
     return entry;
   }
 
-  [[nodiscard]] bool divides(unsigned dimension, uint64_t size) const {
-    return size == 1 || (localSize_[dimension] != 0 && localSize_[dimension] % size == 0);
-  }
-
-  WidenedRegion widenRegion(Function& region) {
-    const Gang& gang = code_.gang;
+  WidenedRegion vectorize(Function& region) {
     if (code_.scratch.slotsSpanGroup) toolchain_.run(region, "early-cse,dce");
     canonicalize(region);  // A region that starts within a loop may be irreducible.
-    if (reports_) report_.add(region, gang, toolchain_.analyses());
-    WidenedRegion widened;
-    if (request_.effort == Effort::Full) {
-      ValueToValueMapTy copies;
-      Function& typical = *CloneFunction(&region, copies);
-      const bool mayTurnBack = !gang.isWholeGroup && gang.size() > 1 && assumeTypicalGang(typical, gang);
-      widened.typical = widenFor(typical, gang);
-      toolchain_.forget();
-      typical.eraseFromParent();
-      if (!mayTurnBack && divides(gang.laneDimension, gang.width()) && divides(gang.rowDimension, gang.rows))
-        return widened;
-    }
-    if (!divides(gang.laneDimension, gang.lanes)) {
-      skipLanesPastGroup(region, gang.laneDimension);
-      canonicalizeControlFlow(region);
-    }
-    widened.general = widenFor(region, gang.singleVector());
-    return widened;
-  }
-
-  static void skipLanesPastGroup(Function& region, unsigned dimension) {
-    BasicBlock* body = &region.getEntryBlock();
-    IRBuilder<> builder(BasicBlock::Create(region.getContext(), "lanes", &region, body));
-    BasicBlock* outside = BasicBlock::Create(region.getContext(), "outside", &region);
-    ReturnInst::Create(region.getContext(), outside);
-    Value* id = createQuery(builder, Primitive::LocalId, dimension);
-    builder.CreateCondBr(
-        builder.CreateICmpULT(
-            builder.CreateTrunc(id, builder.getInt32Ty()),
-            builder.CreateTrunc(createQuery(builder, Primitive::LocalSize, dimension), builder.getInt32Ty())),
-        body, outside);
-  }
-
-  Function* widenFor(Function& region, const Gang& gang) {
-    linearize(region, gang);
-    return widen(region, gang, toolchain_.analyses());
+    if (reports_) report_.add(region, code_.gang, toolchain_.analyses());
+    return widenRegion(region, code_.gang, localSize_, request_.effort == Effort::Full, toolchain_);
   }
 
   void finish(Function& entry) {
     for (Function& function : module_) relaxGroupAtomics(function);
-    // Streamed stores are not ordered with the ones that announce the end of the launch.
-    if (code_.streamsStores)
-      for (BasicBlock& block : entry)
-        if (isa<ReturnInst>(block.getTerminator()))
-          IRBuilder<>(block.getTerminator()).CreateFence(AtomicOrdering::SequentiallyConsistent);
+    if (code_.streamsStores) fenceStreamingStores(entry);
     // A program's names must not be taken for those of the routines that machine code calls.
     for (GlobalVariable& variable : module_.globals()) {
       variable.setLinkage(GlobalValue::PrivateLinkage);
@@ -320,6 +263,7 @@ BuiltinTraits builtinTraits(ByteView variant) {
   const Processor& processor = request.processor;
   return {.fusedMultiplyAdd = processor.fusedMultiplyAdd,
           .exponentInstructions = processor.vectorBytes == 64,
+          .keepsColdCalls = request.inspection == Inspection::None,
           .staysAsWritten = request.inspection != Inspection::None};
 }
 

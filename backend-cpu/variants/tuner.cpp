@@ -75,11 +75,13 @@ void Tuner::record(uint32_t contender, uint64_t itemCount, uint64_t nanoseconds)
 }
 
 bool Tuner::wantsStep() const {
-  if (state_ != State::Waiting || launchCount_ < leastLaunches) return false;
+  if (state_ != State::Waiting) return false;
   const Variant& best = *best_.variant;
-  if (step_ == 0 && best.code.effort != Effort::Full) return runNanoseconds_ >= quickNanoseconds;
-  return runNanoseconds_ >=
-         runTimePerCompileTime * (compileNanoseconds_ + std::max(best.compileNanoseconds, leastCompileNanoseconds));
+  if (step_ == 0 && best.code.effort != Effort::Full)
+    return runNanoseconds_ >= (launchCount_ < leastLaunches ? leastCompileNanoseconds : quickNanoseconds);
+  return launchCount_ >= leastLaunches &&
+         runNanoseconds_ >=
+             runTimePerCompileTime * (compileNanoseconds_ + std::max(best.compileNanoseconds, leastCompileNanoseconds));
 }
 
 std::optional<VariantRequest> Tuner::beginStep() {
