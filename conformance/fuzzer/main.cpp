@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
+#include <optional>
 
 #include "conformance/fuzzer/library/device_program.hpp"
 #include "conformance/fuzzer/library/generator.hpp"
@@ -61,9 +62,11 @@ struct Tally {
 std::string checkOnDevice(const RandomKernel& kernel, const Memory& expected, unsigned launches, Tally& tally) {
   alarm(secondsPerKernel);
   try {
-    const DeviceProgram program(firstDevice(), kernel.source, kernel.options);
-    const bool isAccepted = program.accepts(kernel.trial.shape);
-    std::string wrong = isAccepted ? program.check(kernel.trial, expected, launches) : "";
+    std::optional<DeviceProgram> program;
+    if (!kernel.needsSubGroups || hasAllSubGroupSizes(firstDevice()))
+      program.emplace(firstDevice(), kernel.source, kernel.options);
+    const bool isAccepted = program && program->accepts(kernel.trial.shape);
+    std::string wrong = isAccepted ? program->check(kernel.trial, expected, launches) : "";
     if (wrong.empty()) ++(isAccepted ? tally.agreed : tally.skipped);
     return wrong;
   } catch (const Error& error) {
@@ -96,7 +99,7 @@ int run(uint32_t first, uint32_t count, unsigned launches) {
     std::printf("k%u: %s\n", tally.next++, WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "no result on the host");
   }
   const uint32_t failed = count - tally.agreed - tally.skipped;
-  std::printf("%u agree, %u fail, %u have a shape that the device lacks\n", tally.agreed, failed, tally.skipped);
+  std::printf("%u agree, %u fail, %u need what the device lacks\n", tally.agreed, failed, tally.skipped);
   return failed == 0 ? 0 : 1;
 }
 

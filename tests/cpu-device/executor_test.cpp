@@ -191,13 +191,14 @@ TEST_CASE("kernels have their own stack and floating-point state, on the host's 
   CHECK(raised == 0);
 }
 
-TEST_CASE("workers block every signal") {
+TEST_CASE("workers block every signal but faults") {
   Executor executor = executorOf(2);
   sigset_t mask;
   HostLaunch launch(1, unknown, [&](Tasks) { pthread_sigmask(SIG_BLOCK, nullptr, &mask); });
   executor.submit(launch);
   launch.wait();
   for (const int signal : {SIGINT, SIGCHLD, SIGALRM, SIGUSR1, SIGPROF}) CHECK(sigismember(&mask, signal));
+  CHECK_FALSE(sigismember(&mask, SIGSEGV));
 }
 
 TEST_CASE("a launch whose scratch memory is refused fails alone") {

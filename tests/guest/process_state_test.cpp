@@ -66,6 +66,23 @@ TEST_CASE("a signal that the application has blocked does not go to the driver's
   });
 }
 
+TEST_CASE("the application's fault handler sees a kernel's accesses, as a garbage collector needs") {
+  asApplication([] {
+    constexpr size_t size = 1 << 20;
+    static void* const memory = mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    signal(SIGSEGV, [](int /*number*/) { mprotect(memory, size, PROT_READ | PROT_WRITE); });
+    const TestDevice device = cpuDevice();
+    const auto words = create(clCreateBuffer, device.context(), CL_MEM_USE_HOST_PTR, size, memory);
+    const auto kernel = device.build(incrementSource).kernel();
+    setBuffer(kernel, 0, words);
+    Owned<cl_event> done;
+    CL_OK(launch(device.queue(), kernel, size / sizeof(cl_uint), {}, done.receive()));
+    while (query<cl_int>(clGetEventInfo, done, CL_EVENT_COMMAND_EXECUTION_STATUS) > CL_COMPLETE)
+      std::this_thread::yield();
+    REQUIRE(device.read<cl_uint>(words).back() == 1);
+  });
+}
+
 TEST_CASE("a stream of signals interrupts nothing") {
   asApplication([] {
     handle(SIGALRM);

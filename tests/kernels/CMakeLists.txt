@@ -4,7 +4,7 @@ set_source_files_properties(differential_test.cpp PROPERTIES
 
 # The tests above meet the variants that a first launch gets. These force the CPU's others, each on seeds of its own.
 set(firstSeed 100)
-foreach(setting TUFF_CPU_VARIANT=scalar TUFF_CPU_VARIANT=0 TUFF_CPU_VARIANT=1 TUFF_CPU_VARIANT=5 TUFF_CPU_VARIANT=7
+foreach(setting TUFF_CPU_VARIANT=scalar TUFF_CPU_VARIANT=0 TUFF_CPU_VARIANT=5 TUFF_CPU_VARIANT=11 TUFF_CPU_VARIANT=18
         "TUFF_CPU_VARIANT=0;TUFF_CPU=avx2" "TUFF_CPU_VARIANT=5;TUFF_CPU=sse2")
   string(REPLACE ";" " " name "kernel_tests: random kernels agree under ${setting}")
   add_test(NAME "${name}" COMMAND tuff-fuzz run ${firstSeed} 10)

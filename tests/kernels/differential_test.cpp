@@ -62,6 +62,7 @@ TEST_CASE("random kernels agree with the host compiler") {
   const Reference reference(sources);
   for (const RandomKernel& kernel : kernels) {
     INFO(describe(kernel.trial));
+    if (kernel.needsSubGroups && !hasAllSubGroupSizes(device.id())) continue;
     const DeviceProgram program(device.id(), kernel.source, kernel.options);
     if (program.accepts(kernel.trial.shape)) CHECK(program.check(kernel.trial, reference.run(kernel.trial)) == "");
   }

@@ -1,5 +1,8 @@
 #include "conformance/fuzzer/library/device_program.hpp"
 
+#include <CL/cl_ext.h>
+
+#include <algorithm>
 #include <sstream>
 
 #include "support/error.hpp"
@@ -41,6 +44,13 @@ void setValueArguments(cl_kernel kernel, const Trial& trial) {
 }
 
 }  // namespace
+
+bool hasAllSubGroupSizes(cl_device_id device) {
+  std::array<size_t, 16> sizes{};
+  clGetDeviceInfo(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes.data(), nullptr);
+  return std::ranges::all_of(std::array{4, 8, 16, 32, 64},
+                             [&](size_t size) { return std::ranges::count(sizes, size) > 0; });
+}
 
 DeviceProgram::DeviceProgram(cl_device_id device, const std::string& source, const std::string& options)
     : device_(device),

@@ -52,6 +52,19 @@ constexpr const char* variables = R"(
   ulong w = id; float f = lx; ushort narrow = x; bool flag = id & 2;
   uint4 q = (uint4)(id, 1, a, 3); uchar4 c = 3; uint8 octet = b; float4 g = 1;)";
 
+/// The reference has its own, since it has no notion of work-items that are active together.
+constexpr const char* sumOfActive = R"(#ifndef SUM_OF_ACTIVE
+#define SUM_OF_ACTIVE(isActive, value) ((isActive) ? sub_group_non_uniform_reduce_add(value) : 0)
+#endif
+)";
+
+const Grammar::Choices subGroupEffects{"$variable += sub_group_reduce_add($word);",
+                                       "$variable ^= sub_group_scan_inclusive_add($word);",
+                                       "$variable += sub_group_broadcast($word, 0u) + get_sub_group_local_id();",
+                                       "$variable = sub_group_shuffle($word, $word % get_sub_group_size());",
+                                       "flag = $condition; $variable += SUM_OF_ACTIVE(flag, v1);",
+                                       "$variable += SUM_OF_ACTIVE(get_sub_group_id() % 2, $word);"};
+
 constexpr const char* mainResults = "out[id] = v0; out[total + id] = v1; out[2 * total + id] = v2 + 3 * v3;";
 const Grammar::Choices otherResults{"u0 + 3 * u1",
                                     "w % 1000003",
@@ -87,7 +100,8 @@ class Generator {
   RandomKernel generate() {
     RandomKernel kernel{
         .trial = {fmt::format("k{}", seed_), shape(), grammar_.below(100), grammar_.below(UINT32_MAX), seed_}};
-    if (!kernel.trial.shape.isUniform() || grammar_.oneIn(3)) kernel.options = "-cl-std=CL3.0";
+    kernel.needsSubGroups = subGroupSize_ != 0;
+    if (kernel.needsSubGroups || !kernel.trial.shape.isUniform() || grammar_.oneIn(3)) kernel.options = "-cl-std=CL3.0";
     head(kernel.trial);
     body();
     text_ += fmt::format("{}\n", bodyEnd);
@@ -129,13 +143,15 @@ class Generator {
   void head(const Trial& trial) {
     const Shape& shape = trial.shape;
     text_ = "#pragma OPENCL FP_CONTRACT OFF\n";
+    if (subGroupSize_ != 0)
+      text_ += fmt::format("{}__attribute__((intel_reqd_sub_group_size({})))\n", sumOfActive, subGroupSize_);
     if (seesGroups_ && shape.isUniform() && grammar_.oneIn(4))
       text_ += fmt::format("__attribute__((reqd_work_group_size({}, {}, {})))\n", shape.local[0], shape.local[1],
                            shape.local[2]);
     text_ += fmt::format(
         "kernel void {}(global uint* out, global const uint* in, global uint* counters, uint a, uint b{}) {{\n"
-        "  constant uint table[8] = {{3, 1, 4, 1, 5, 9, 2, 6}};\n  enum {{ GROUP_SIZE = {} }};{}",
-        trial.kernel, hasBarriers_ ? ", local uint* tile" : "", shape.groupSize(), identities);
+        "  constant uint table[8] = {{3, 1, 4, 1, 5, 9, 2, 6}};\n  enum {{ GROUP_SIZE = {}, SUB_GROUP_SIZE = {} }};{}",
+        trial.kernel, hasBarriers_ ? ", local uint* tile" : "", shape.groupSize(), subGroupSize_, identities);
     text_ +=
         shape.offset == Sizes{} ? fmt::format("\n  const int id = {};", plainIds[shape.dimensions - 1]) : idFromOffset;
     text_ += seesGroups_ ? groupIdentities(shape.dimensions) : imaginedGroup;
@@ -186,6 +202,7 @@ class Generator {
   void statement(const Scope& scope) {
     const bool maySynchronise = hasBarriers_ && scope.isUniform;
     const bool mayNest = scope.depth < 3 && text_.size() < 6000;
+    if (maySynchronise && subGroupSize_ != 0 && grammar_.oneIn(3)) return line(scope, grammar_.pick(subGroupEffects));
     switch (grammar_.below(20)) {
       case 0:
       case 1:
@@ -323,6 +340,7 @@ class Generator {
   const uint32_t seed_;
   const bool seesGroups_ = !grammar_.oneIn(4);
   const bool hasBarriers_ = seesGroups_ && !grammar_.oneIn(3);
+  const unsigned subGroupSize_ = hasBarriers_ && grammar_.oneIn(4) ? 4 << grammar_.below(5) : 0;
   bool isPastBarriers_ = false;
   unsigned nameCount_ = 0;
   Uses uses_{};

@@ -79,3 +79,31 @@ BUILTIN uint atomic_dec(volatile uint* place) { return atomic_sub(place, 1u); }
 BUILTIN uint atomic_cmpxchg(volatile uint* place, uint expected, uint desired) {
   return atomic_xchg(place, *place == expected ? desired : *place);
 }
+
+// Sub-groups are slices of the linear local id, of the SUB_GROUP_SIZE that the kernel declares. The whole work-group
+// must reach each of these functions.
+BUILTIN uint linearId(void) {
+  return (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
+}
+BUILTIN uint groupSize(void) { return get_local_size(0) * get_local_size(1) * get_local_size(2); }
+
+// The sum of the values of `count` work-items from `first` on.
+BUILTIN uint sumOf(uint value, uint first, uint count) {
+  static uint values[4096];
+  values[linearId()] = value;
+  barrier(0);
+  uint sum = 0;
+  for (uint id = first; id < first + count; ++id) sum += values[id];
+  barrier(0);
+  return sum;
+}
+
+#define get_sub_group_id() (linearId() / SUB_GROUP_SIZE)
+#define get_sub_group_local_id() (linearId() % SUB_GROUP_SIZE)
+#define SUB_GROUP_START (get_sub_group_id() * SUB_GROUP_SIZE)
+#define get_sub_group_size() min(groupSize() - SUB_GROUP_START, (uint)SUB_GROUP_SIZE)
+#define sub_group_reduce_add(value) sumOf(value, SUB_GROUP_START, get_sub_group_size())
+#define sub_group_scan_inclusive_add(value) sumOf(value, SUB_GROUP_START, get_sub_group_local_id() + 1)
+#define sub_group_shuffle(value, lane) sumOf(value, SUB_GROUP_START + (lane), 1)
+#define sub_group_broadcast sub_group_shuffle
+#define SUM_OF_ACTIVE(isActive, value) (((isActive) != 0) * sub_group_reduce_add((isActive) ? (value) : 0))
