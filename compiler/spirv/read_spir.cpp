@@ -184,7 +184,8 @@ void upgradeEvents(Module& module) {
 
 /// Old compilers kept the initial values of private arrays in private memory at program scope, which SPIR-V lacks.
 void localizePrivateConstants(Module& module) {
-  for (GlobalVariable& variable : make_early_inc_range(reverse(module.globals()))) {
+  const SmallVector<GlobalVariable*> variables(make_pointer_range(module.globals()));
+  for (GlobalVariable& variable : make_pointee_range(reverse(variables))) {
     const bool isOnlyRead = variable.isConstant() || all_of(variable.users(), IsaPred<LoadInst>);
     if (variable.getAddressSpace() != address_space::Private || !isOnlyRead || variable.isDeclaration()) continue;
     replaceVariable(variable, [&](IRBuilderBase& builder) {
