@@ -134,7 +134,7 @@ void DiskCache::store(const Digest& key, ByteView value) const {
 std::optional<std::string> DiskCache::storeAsFile(std::string_view name, ByteView content) const {
   if (folder_.empty() || sizeLimit_ == 0 || !mayWrite(content.size())) return std::nullopt;
   // So few digits bound the number of such files.
-  const std::string path = fmt::format("{}/files/{:.3}/{}", folder_, toHexadecimal(digestOf(content)), name);
+  std::string path = fmt::format("{}/files/{:.3}/{}", folder_, toHexadecimal(digestOf(content)), name);
   createFolders(parentOf(path));
   if (!isUsable()) return std::nullopt;
   publish(path, content, {});

@@ -107,7 +107,8 @@ CompileOptions parseCompileOptions(std::span<const std::string> words, cl_int er
     } else if (takesValue(word) || isForClangAlone(word)) {
       options.clangArguments.push_back(word);
     } else if (word == "-x") {
-      require(++index < words.size() && words[index] == "spir", errorCode, "the option -x takes only 'spir'");
+      ++index;
+      require(index < words.size() && words[index] == "spir", errorCode, "the option -x takes only 'spir'");
     } else if (word.starts_with("-cl-std=")) {
       options.standard = word.substr("-cl-std="sv.size());
       for (char& letter : options.standard)

@@ -37,7 +37,7 @@ class SourceFiles : public vfs::ProxyFileSystem {
   SourceFiles(std::span<const EmbeddedHeader> headers, const std::string& workingDirectory,
               std::vector<FileDependency>& dependencies)
       : ProxyFileSystem(vfs::createPhysicalFileSystem().release()), dependencies_(dependencies) {
-    (void)ProxyFileSystem::setCurrentWorkingDirectory(workingDirectory);
+    std::ignore = ProxyFileSystem::setCurrentWorkingDirectory(workingDirectory);
     add(clangHeader, tuffOpenclBaseHeader);
     for (const EmbeddedHeader& header : headers) add(Twine(embeddedHeaderFolder) + "/" + header.name, header.text);
   }
