@@ -105,11 +105,12 @@ struct ScratchLayout {
 
 /// What the code generator has found out about a kernel, to guide the driver.
 struct KernelProfile {
-  double cyclesPerItem = 0;                  ///< A rough estimate.
-  bool hasLoops = false;                     ///< If so, the estimate may be far too low.
-  bool reusesColumns = false;                ///< Groups should be tall rather than wide.
-  uint64_t streamableBytes = 0;              ///< What a work-item writes to buffers that the kernel does not read.
-  uint32_t rankCount = 1;                    ///< How many gangs are worth trying.
+  double cyclesPerItem = 0;      ///< A rough estimate.
+  bool hasLoops = false;         ///< If so, the estimate may be far too low.
+  bool mayWait = false;          ///< It polls memory, so earlier launches say nothing of how long the next takes.
+  bool reusesColumns = false;    ///< Groups should be tall rather than wide.
+  uint64_t streamableBytes = 0;  ///< What a work-item writes to buffers that the kernel does not read.
+  uint32_t rankCount = 1;        ///< How many gangs are worth trying.
   std::vector<ArgumentField> integerFields;  ///< Those whose values would be worth knowing.
 
   /// Loops mostly run for longer than the cost model assumes.

@@ -224,6 +224,7 @@ GangChoice chooseGang(const KernelForms& forms, const VariantRequest& request, T
   const std::vector<Candidate> ranked = Chooser(forms, request, toolchain).run();
   Candidate chosen = ranked[request.rank % ranked.size()];
   chosen.profile.rankCount = ranked.size();
+  chosen.profile.mayWait = waitsForOthers(*forms.withVectorTypes);
   return {chosen.gang, request.effort, chosen.profile};
 }
 

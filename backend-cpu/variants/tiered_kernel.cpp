@@ -69,7 +69,7 @@ class Tiers : public std::enable_shared_from_this<Tiers> {
                     .contender = turn.contender};
     plan.taskCount = product(plan.geometry.groupCount);
     plan.scratchSize = code.scratch.size(code.gang, plan.geometry.localSize, launch.dynamicLocalSize);
-    if (perItem) plan.expectedNanoseconds = *perItem * itemCount;
+    if (perItem && !code.profile.mayWait) plan.expectedNanoseconds = *perItem * itemCount;
     return plan;
   }
 

@@ -141,12 +141,26 @@ TEST_CASE("rows of short vectors share a register") {
     %index = mul i64 %x, %y
     %real = uitofp i64 %index to float
     %square = fmul float %real, %real
-    ret void)").widened({8, 1, 4});
+    ret void)")
+                               .widened({8, 1, 4});
   CHECK(countLines(text, "fmul <16 x float>") == 2);
 }
 
 TEST_CASE("a transposed access moves a record of rows for each lane") {
-  CHECK(countLines(loadAt("%start = mul i64 %x, %n\n %index = add i64 %start, %y", {16, 1, 8}), "load <8 x float>") == 16);
+  CHECK(countLines(loadAt("%start = mul i64 %x, %n\n %index = add i64 %start, %y", {16, 1, 8}), "load <8 x float>") ==
+        16);
+}
+
+TEST_CASE("a call with no vector form runs lane by lane, even on a guessed value") {
+  const std::string text = Ir(buffers, R"(
+    %row = udiv i64 %x, %n
+    %result = call i64 @rare(i64 %row)
+    %target = getelementptr i64, ptr addrspace(1) %out, i64 %x
+    store i64 %result, ptr addrspace(1) %target
+    ret void)",
+                              "declare i64 @rare(i64) memory(none) nounwind willreturn")
+                               .widened(oneVector);
+  CHECK(hasLinesInOrder(text, {"extractelement", "call i64 @rare", "insertelement", "store <16 x i64>"}));
 }
 
 TEST_CASE("integers are divided as doubles, which cannot trap") {

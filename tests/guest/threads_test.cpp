@@ -152,5 +152,28 @@ TEST_CASE("a long chain across two queues runs, or fails, when its gate opens") 
   });
 }
 
+TEST_CASE("a kernel that used to be quick may wait for the application") {
+  asApplication([] {
+    const TestDevice device = cpuDevice();
+    const auto kernel = device
+                            .build(R"(
+      kernel void k(global atomic_uint* gate) {
+        while (atomic_load_explicit(gate, memory_order_acquire, memory_scope_all_devices) == 0) continue;
+      })",
+                                   "-cl-std=CL3.0")
+                            .kernel();
+    void* const shared =
+        clSVMAlloc(device.context(), CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, sizeof(cl_uint), 0);
+    const std::atomic_ref gate(*static_cast<cl_uint*>(shared));
+    CL_OK(clSetKernelArgSVMPointer(kernel, 0, shared));
+    for (int round = 0; round < 50; ++round) {
+      gate = round % 10 != 9;
+      CL_OK(launch(device.queue(), kernel, 1));
+      gate = 1;
+      CL_OK(clFinish(device.queue()));
+    }
+  });
+}
+
 }  // namespace
 }  // namespace tuff::test

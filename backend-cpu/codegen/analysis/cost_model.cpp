@@ -22,19 +22,26 @@ constexpr double assumedTurns = 32;
 constexpr double mispredictionCycles = 16;
 /// Fetching from a row of a buffer that no prefetcher has seen coming.
 constexpr double newRowCycles = 6;
-/// About this many instructions of successive gangs overlap in the processor.
-constexpr double overlappingInstructions = 150;
+/// About this many instructions of successive turns overlap in the processor.
+constexpr double overlappingInstructions = 120;
 constexpr double transposeCycles = 2.5;
 constexpr double foldedShare = 0.4;
 constexpr unsigned maxUnrolledBarrierTurns = 12;
 /// Walking this many rows at once is twice as slow for each.
 constexpr double prefetchedStreams = 32;
 constexpr double extraStreamCycles = 0.7;
+constexpr double integerRegisters = 12;
 constexpr double spillCycles = 2;
 constexpr double spillSlowdown = 1.2;
 constexpr double gangOverheadCycles = 3;
 constexpr double barrierCyclesPerGang = 6;
 constexpr double barrierCyclesPerPart = 1;
+
+Lattice latticeOf(const Gang& family) {
+  Lattice lattice = Lattice::ofGang({family.lanes, 2, 2, family.laneDimension, family.rowDimension});
+  lattice.ignoresWrapping = true;
+  return lattice;
+}
 
 }  // namespace
 
@@ -46,7 +53,7 @@ class CostSurvey {
       : model_(model),
         isSolo_(family.size() == 1),
         vectorBytes_(vectorBytes),
-        divergence_(kernel, Lattice::ofGang({family.lanes, 2, 2, family.laneDimension, family.rowDimension})),
+        divergence_(kernel, latticeOf(family)),
         shapes_(divergence_.shapes()),
         evolution_(analyses.getResult<ScalarEvolutionAnalysis>(kernel)),
         evolutionLoops_(analyses.getResult<LoopAnalysis>(kernel)),
@@ -66,7 +73,7 @@ class CostSurvey {
       shares[node] = share;
       for (Instruction& instruction : *node->block) count(instruction, loop, share);
     }
-    model_.levels_.front().latency *= std::min(1.0, topLevelInstructions_ / overlappingInstructions);
+
     countRegisters();
   }
 
@@ -113,7 +120,7 @@ class CostSurvey {
     model_.instructions_.add(goesLaneByLane ? 4 + 3.0 * shapes_.lattice().extents[Lanes] / neighbours : 1, byVector,
                              byRow);
     if (walksRow) own.streams.add(shapes_.lattice().extents[Lanes], byVector, byRow);
-    if (loop == nullptr) ++topLevelInstructions_;
+
     if (isPrimitive(&instruction, Primitive::Barrier)) own.barriers += share;
     if (shapes_.guess(&instruction) && !isa<CastInst>(instruction)) model_.hasBorders = true;
     if (isa<LoadInst, StoreInst>(instruction)) countLocality(instruction, loop, share);
@@ -144,25 +151,35 @@ class CostSurvey {
     model_.reusesColumns |= shape.isUniform(Rows);
   }
 
-  /// In a loop, only chains from one turn to the next count; the processor overlaps the rest.
+  /// The longest chains that end in an instruction, within its level.
+  struct Depth {
+    double overall = 0;
+    std::optional<double> fromLastTurn;
+  };
+
+  /// A turn must wait for a chain that comes from the last one. Other chains overlap with those of later turns, as far
+  /// as the processor looks ahead.
   void followChain(const Instruction& instruction, const Loop* loop, double latency) {
-    const bool startsChain =
-        loop == nullptr || (isa<PHINode>(instruction) && instruction.getParent() == loop->getHeader());
-    std::optional<double> depth = startsChain ? std::optional(0.0) : std::nullopt;
+    const auto isCarried = [&](const User* user) {
+      return loop != nullptr && isa<PHINode>(user) && cast<PHINode>(user)->getParent() == loop->getHeader();
+    };
+    Depth depth{.fromLastTurn = isCarried(&instruction) ? std::optional(0.0) : std::nullopt};
     for (const Value* operand : instruction.operand_values()) {
       const auto found = depths_.find(operand);
       const bool isData = !shapes_.likely(operand)[Vectors] || !shapes_.likely(operand)[Rows];
-      if (found != depths_.end() && isData &&
-          divergence_.loops().getLoopFor(cast<Instruction>(operand)->getParent()) == loop)
-        depth = std::max(depth.value_or(0), found->second + latency);
+      if (found == depths_.end() || !isData ||
+          divergence_.loops().getLoopFor(cast<Instruction>(operand)->getParent()) != loop)
+        continue;
+      depth.overall = std::max(depth.overall, found->second.overall + latency);
+      if (found->second.fromLastTurn)
+        depth.fromLastTurn = std::max(depth.fromLastTurn.value_or(0), *found->second.fromLastTurn + latency);
     }
-    if (!depth) return;
-    depths_[&instruction] = *depth;
-    const auto closesChain = [&](const User* user) {
-      return isa<PHINode>(user) && cast<PHINode>(user)->getParent() == loop->getHeader();
-    };
-    if (loop == nullptr || any_of(instruction.users(), closesChain))
-      level(loop).latency = std::max(level(loop).latency, *depth);
+    depths_[&instruction] = depth;
+    CostModel::Level& own = level(loop);
+    const double exposed = std::min(1.0, ++instructionsOf_[loop] / overlappingInstructions);
+    own.latency = std::max(own.latency, depth.overall * exposed);
+    if (depth.fromLastTurn && any_of(instruction.users(), isCarried))
+      own.latency = std::max(own.latency, *depth.fromLastTurn);
   }
 
   /// Finds the point of each level at which most registers are live, taking a value to live from its definition to its
@@ -183,9 +200,11 @@ class CostSurvey {
     PerGang live;
     const auto adjust = [&](const Instruction& value, double sign) {
       const auto [byVector, byRow] = repeats(value);
+      double registers = vectorRegisters(value, shapes_, vectorBytes_);
+      if (registers == 0 && shapes_.lattice().extents[Lanes] == 1 && (byVector || byRow))
+        registers = model_.registerCount_ / integerRegisters;
       if (!value.getType()->isIntegerTy(1))
-        live.add(sign * vectorRegisters(value, shapes_, vectorBytes_) / (byRow ? model_.packedRows_ : 1), byVector,
-                 byRow);
+        live.add(sign * registers / (byRow ? model_.packedRows_ : 1), byVector, byRow);
     };
     for (const auto [position, value] : enumerate(order)) {
       unsigned last = position;
@@ -218,8 +237,8 @@ class CostSurvey {
   const LoopInfo& evolutionLoops_;
   const AccessGroups groups_;
   DenseMap<const Loop*, unsigned> levelOf_;
-  DenseMap<const Value*, double> depths_;
-  double topLevelInstructions_ = 0;
+  DenseMap<const Value*, Depth> depths_;
+  DenseMap<const Loop*, double> instructionsOf_;
 };
 
 CostModel::CostModel(Function& kernel, const Gang& family, uint32_t vectorBytes, FunctionAnalysisManager& analyses)

@@ -1,5 +1,6 @@
 #include "backend-cpu/codegen/analysis/shape_rules.hpp"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -67,20 +68,22 @@ Stride deriveStride(const Instruction& instruction, ArrayRef<Shape> operands, Ax
   }
 }
 
-std::optional<Shape> shapeOfPrimitive(Primitive primitive, const Instruction& call, ArrayRef<Shape> operands, const Lattice& lattice) {
+std::optional<Shape> shapeOfPrimitive(Primitive primitive, const Instruction& call, ArrayRef<Shape> operands,
+                                      const Lattice& lattice) {
   const auto inGang = [&](const Shape& shape) { return lattice.isGang ? shape : allVarying; };
   const auto perSubGroup = [&](bool isShared) { return inGang({{isShared ? Stride(0) : varying, varying, varying}}); };
   switch (primitive) {
     case Primitive::GlobalId:
-    case Primitive::LocalId: return lattice.idShapes[dimensionOf(&call)];
-    case Primitive::Any: return Shape{};
-    case Primitive::GangOrigin: return inGang({});
-    case Primitive::SubGroupId: return inGang({{0, 1, 0}});
+    case Primitive::LocalId:         return lattice.idShapes[dimensionOf(&call)];
+    case Primitive::Any:             return Shape{};
+    case Primitive::GangOrigin:      return inGang({});
+    case Primitive::SubGroupId:      return inGang({{0, 1, 0}});
     case Primitive::SubGroupLocalId: return inGang({{1, 0, 0}});
-    case Primitive::SubGroupBallot: return perSubGroup(true);
+    case Primitive::SubGroupBallot:  return perSubGroup(true);
     case Primitive::SubGroupShuffle: return perSubGroup(operands[1].isUniform(Lanes));
     case Primitive::SubGroupCombine:
-      return perSubGroup(match(call.getOperand(3), m_SpecificInt(static_cast<unsigned>(CombinationKind::Reduce))) && match(call.getOperand(4), m_Zero()));
+      return perSubGroup(match(call.getOperand(3), m_SpecificInt(static_cast<unsigned>(CombinationKind::Reduce))) &&
+                         match(call.getOperand(4), m_Zero()));
     default: return std::nullopt;
   }
 }
@@ -183,9 +186,19 @@ std::optional<Guess> guessAlongRow(const Instruction& instruction, ArrayRef<Shap
 
 }  // namespace
 
+bool hasVectorForm(const CallInst& call, ArrayRef<Shape> operands) {
+  const Intrinsic::ID intrinsic = call.getIntrinsicID();
+  if (intrinsic == Intrinsic::not_intrinsic)
+    return call.getCalledOperand()->getName().starts_with("__tuff_elementwise_");
+  for (unsigned index = 0; index < call.arg_size(); ++index)
+    if (isVectorIntrinsicWithScalarOpAtArg(intrinsic, index) && !operands[index].isUniform()) return false;
+  return isTriviallyVectorizable(intrinsic) || isa<WithOverflowInst>(call);
+}
+
 Shape deriveShape(const Instruction& instruction, ArrayRef<Shape> operands, const Lattice& lattice) {
   if (const std::optional<Primitive> primitive = primitiveOf(&instruction))
     if (const std::optional<Shape> shape = shapeOfPrimitive(*primitive, instruction, operands, lattice)) return *shape;
+  if (lattice.ignoresWrapping && isa<SExtInst, ZExtInst>(instruction)) return operands[0];
   // A variable is seen only before it is given its slots, which will mostly put neighbouring lanes side by side.
   if (isa<AllocaInst>(instruction)) return {{sizeof(float), varying, varying}};
   if (instruction.mayWriteToMemory() && !isa<LoadInst>(instruction)) return allVarying;

@@ -1,11 +1,14 @@
 // The shape of one instruction's result, from the shapes of its operands.
 #pragma once
 
-#include <llvm/ADT/ArrayRef.h>
+#include <llvm/IR/Instructions.h>
 
 #include "backend-cpu/codegen/analysis/shapes.hpp"
 
 namespace tuff::cpu {
+
+/// Whether a call can be made on whole vectors.
+bool hasVectorForm(const llvm::CallInst& call, llvm::ArrayRef<Shape> operands);
 
 /// What always holds. Not for phis.
 Shape deriveShape(const llvm::Instruction& instruction, llvm::ArrayRef<Shape> operands, const Lattice& lattice);

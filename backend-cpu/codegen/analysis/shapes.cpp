@@ -18,8 +18,6 @@ constexpr StringLiteral assumedKind = "tuff.assumed";
 /// Each use of a guessed value recomputes it for the case that the guess fails, so chains of them are kept short.
 constexpr unsigned maxGuessDepth = 16;
 
-
-
 Shape meet(Shape left, const Shape& right) {
   for (const Axis axis : allAxes)
     if (left[axis] != right[axis]) left[axis] = varying;
@@ -82,6 +80,10 @@ Shapes::Entry Shapes::compute(const Instruction& instruction) const {
   entry.exact = entry.likely = normalize(deriveShape(instruction, exacts, lattice_), instruction);
   if (!lattice_.isGang || entry.exact.isUniform() || instruction.mayReadOrWriteMemory() ||
       entry.guessDepth > maxGuessDepth)
+    return entry;
+
+  // Where a guess fails, the value is recomputed as a vector.
+  if (const auto* call = dyn_cast<CallInst>(&instruction); call != nullptr && !hasVectorForm(*call, exacts))
     return entry;
 
   const bool assumed = isAssumed(instruction) && exacts == likelies;

@@ -5,6 +5,7 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
+#include "backend-cpu/codegen/analysis/shape_rules.hpp"
 #include "backend-cpu/codegen/widen/division.hpp"
 
 using namespace llvm;
@@ -50,8 +51,12 @@ SmallVector<Part, 8> GangValues::independentParts(const Shape& shape) const {
 
 SmallVector<Part, 8> GangValues::packedParts(const Instruction& instruction) const {
   SmallVector<Part, 8> parts = distinctParts(shapes.exact(&instruction));
-  const auto isNumber = [](const Value* value) { return isa<Function>(value) || value->getType()->isIntegerTy() || value->getType()->isFloatingPointTy(); };
-  if (shapes.exact(&instruction).isUniform(Rows) || !isNumber(&instruction) || !all_of(instruction.operand_values(), isNumber)) return parts;
+  const auto isNumber = [](const Value* value) {
+    return isa<Function>(value) || value->getType()->isIntegerTy() || value->getType()->isFloatingPointTy();
+  };
+  if (shapes.exact(&instruction).isUniform(Rows) || !isNumber(&instruction) ||
+      !all_of(instruction.operand_values(), isNumber))
+    return parts;
   erase_if(parts, [&](const Part& part) { return part.row % packedRows_ != 0; });
   for (Part& part : parts) part.packedRows = packedRows_;
   return parts;
@@ -80,8 +85,8 @@ Value* GangValues::addOffset(Value* base, Constant* offset) {
 Value* GangValues::scalar(Value* value, Part part) {
   if (!isa<Instruction, Argument>(value)) return value;
   const Shape shape = shapes.likely(value);
- part.packedRows = 1;
- Value* base = scalars_.lookup(key(value, canonical(part, withoutConstantStrides(shape))));
+  part.packedRows = 1;
+  Value* base = scalars_.lookup(key(value, canonical(part, withoutConstantStrides(shape))));
   const uint64_t offset = static_cast<uint64_t>(shape[Vectors].value_or(0)) * part.vector +
                           static_cast<uint64_t>(shape[Rows].value_or(0)) * part.row;
   return offset == 0 ? base : addOffset(base, ConstantInt::get(offsetType(value->getType()), offset));
@@ -112,7 +117,8 @@ Value* GangValues::makeVector(Value* value, Part part) {
     if (shape.isUniform(Lanes) && shape.isUniform(Rows))
       return builder.CreateVectorSplat(gang.lanes * part.packedRows, scalar(value, {part.vector}));
     Values rows;
-    for (unsigned row = part.row; row < part.row + part.packedRows; ++row) rows.push_back(vector(value, {part.vector, row}));
+    for (unsigned row = part.row; row < part.row + part.packedRows; ++row)
+      rows.push_back(vector(value, {part.vector, row}));
     return concatenateVectors(builder, rows);
   }
   const unsigned place = part.row % packedRows_;
@@ -183,19 +189,17 @@ Value* GangValues::createVector(Instruction& instruction, Part part) {
 }
 
 Value* GangValues::createVectorCall(CallInst& call, Part part) {
+  if (!hasVectorForm(call,
+                     to_vector(map_range(call.args(), [&](const Value* argument) { return shapes.exact(argument); }))))
+    return nullptr;
   const Intrinsic::ID intrinsic = call.getIntrinsicID();
   Function* callee = call.getCalledFunction();
-  const bool isElementwise = callee != nullptr && callee->getName().starts_with("__tuff_elementwise_");
-  if (!isElementwise && !isTriviallyVectorizable(intrinsic) && !isa<WithOverflowInst>(call)) return nullptr;
-
   Values arguments;
-  for (const auto [index, argument] : enumerate(call.args())) {
-    const bool staysScalar = isVectorIntrinsicWithScalarOpAtArg(intrinsic, index);
-    if (staysScalar && !shapes.exact(argument).isUniform()) return nullptr;
-    arguments.push_back(staysScalar ? scalar(argument, part) : vector(argument, part));
-  }
+  for (const auto [index, argument] : enumerate(call.args()))
+    arguments.push_back(isVectorIntrinsicWithScalarOpAtArg(intrinsic, index) ? scalar(argument, part)
+                                                                             : vector(argument, part));
   Type* result = vectorType(call.getType(), part.packedRows);
-  if (!isElementwise)
+  if (callee->isIntrinsic())
     return builder.CreateIntrinsic(result, intrinsic, arguments, isa<FPMathOperator>(call) ? &call : nullptr);
   const auto types = to_vector(map_range(arguments, [](const Value* argument) { return argument->getType(); }));
   const std::string name = (callee->getName() + ".v" + Twine(gang.lanes * part.packedRows)).str();
