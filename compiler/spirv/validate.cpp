@@ -44,15 +44,27 @@ bool isPrintf(const SpirvInstruction& instruction) {
          instruction.words.size() > 5;
 }
 
-/// Hides from the validator two harmless faults of widely shipped translators: they pass printf a pointer to an array,
-/// and leave variables that are used indirectly out of the interface that SPIR-V 1.4 asks for.
+/// The id of the instruction set for debug information, or 0.
+uint32_t debugInstructionSet(std::span<const SpirvInstruction> instructions) {
+  for (const SpirvInstruction& instruction : instructions)
+    if (instruction.opcode() == spv::Op::OpExtInstImport && instruction.words.size() > 2 &&
+        asText(std::as_bytes(instruction.words.subspan(2))).starts_with("OpenCL.DebugInfo.100"))
+      return instruction.operand(0);
+  return 0;
+}
+
+/// Hides from the validator three harmless faults of widely shipped translators: they pass printf a pointer to an
+/// array, leave variables that are used indirectly out of the interface that SPIR-V 1.4 asks for, and write debug
+/// information that breaks its rules.
 Words withCommonFaultsHidden(const Words& words) {
   constexpr uint32_t firstVersionWithFullInterfaces = 0x10400;
   const std::vector<SpirvInstruction> instructions = spirvInstructions(words);
   const Words variables = programScopeVariables(instructions);
   const bool listsVariables = words[1] >= firstVersionWithFullInterfaces && variables.size() < UINT16_MAX / 2;
   Words result(words.begin(), words.begin() + spirvHeaderWords);
+  const uint32_t debugSet = debugInstructionSet(instructions);
   for (const SpirvInstruction& instruction : instructions) {
+    if (debugSet != 0 && instruction.opcode() == spv::Op::OpExtInst && instruction.operand(2) == debugSet) continue;
     if (isPrintf(instruction))
       append(result, spv::Op::OpUndef, instruction.words.subspan(1, 2));
     else if (instruction.opcode() == spv::Op::OpEntryPoint && listsVariables)

@@ -74,8 +74,8 @@ void traceTask(const Task& task, std::span<const Command> commands, cl_int statu
   const Task::Times& times = task.times();
   std::string_view name = nameOf(task.commandType());
   std::vector<TraceDetail> details{
-      {"waited for events", fmt::format("{:.1f} us", (times.submitted - times.queued) * 1e-3)},
-      {"waited for the device", fmt::format("{:.1f} us", (times.started - times.submitted) * 1e-3)}};
+      {"from enqueue to submission", fmt::format("{:.1f} us", (times.submitted - times.queued) * 1e-3)},
+      {"from submission to start", fmt::format("{:.1f} us", (times.started - times.submitted) * 1e-3)}};
   if (status != CL_COMPLETE) details.emplace_back("error", std::to_string(status));
 
   const bool isKernel = task.commandType() == CL_COMMAND_NDRANGE_KERNEL || task.commandType() == CL_COMMAND_TASK;

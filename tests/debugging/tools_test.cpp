@@ -143,6 +143,18 @@ cat new/folder/mirror.*.txt)"),
                {"kernel 'mirror': vectorised", "<source>:13:", "global store: contiguous"});
 }
 
+TEST_CASE("SPIR-V with debug information can be loaded, and keeps its lines") {
+  checkInOrder(run("spirv", R"(cat >k.cl <<'END'
+typedef struct Node { global struct Node* next; int value; } Node;
+kernel void k(global Node* nodes, read_only image2d_t image) {
+  nodes[get_global_id(0)].value = get_image_width(image);
+}
+END
+"$TUFFC" -g --emit=spirv k.cl
+"$TUFFC" --report k.spv)"),
+               {"k.cl:3:", "global store: strided by 16 bytes"});
+}
+
 TEST_CASE("tuffc --report tells by line how accesses and branches are vectorised") {
   const std::string output = run("report", R"(cat >k.cl <<'END'
 kernel void k(global float* out, global const float* in, global const int* index, int n) {
