@@ -7,14 +7,15 @@ function(tuff_program_test name devices)
     "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache;TUFF_DEVICES=${devices}")
 endfunction()
 
-foreach(device cpu)
-  foreach(group kernels assorted unseen features overhead)
+foreach(group kernels assorted unseen features)
+  foreach(device cpu vulkan)
     tuff_program_test("the benchmark's ${group} rows are right" ${device} tuff-bench --check ${group})
   endforeach()
 endforeach()
+tuff_program_test("the benchmark's overhead rows are right" cpu tuff-bench --check overhead)
 
-tuff_program_test("the matrix product is right" cpu example-matrix-product)
-tuff_program_test("a job is split between devices" cpu example-split-job)
+tuff_program_test("the matrix product is right" cpu,vulkan example-matrix-product)
+tuff_program_test("a job is split between devices" cpu,vulkan example-split-job)
 
 if(TARGET example-halo-exchange)
   tuff_program_test("MPI ranks exchange halos" cpu
