@@ -1,5 +1,7 @@
 #include "backend-cpu/device/workspace.hpp"
 
+#include <algorithm>
+
 /// Calls `entry` with the first five arguments on another stack. swapcontext would cost two system calls.
 extern "C" void tuffCallOnStack(const tuff::cpu::Geometry* geometry, const std::byte* arguments, std::byte* scratch,
                                 uint64_t first, uint64_t end, tuff::cpu::Entry entry, std::byte* stackTop);
@@ -69,6 +71,11 @@ void setFloatingPointState(uint64_t state) {
 
 constexpr size_t usualScratchSize = size_t{16} << 20;
 
+/// A masked access is slow when its inactive lanes fall in a page that was never touched, as they may in an unused
+/// part of local memory or just past its end.
+constexpr size_t scratchSlack = 16 << 10;
+constexpr size_t touchedScratchSize = (256 << 10) + scratchSlack;
+
 /// Room for the routines that generated code calls and for the application's signal handlers.
 constexpr size_t stackMargin = 256 << 10;
 
@@ -82,16 +89,23 @@ void Workspace::call(Entry entry, const Geometry& geometry, const std::byte* arg
 }
 
 void Workspace::trim() {
-  if (scratch_.size() > usualScratchSize) scratch_ = {};
+  if (scratchSize_ > usualScratchSize) dropScratch();
+}
+
+void Workspace::dropScratch() {
+  scratch_ = {};
+  scratchSize_ = 0;
 }
 
 bool Workspace::grow(size_t scratchSize) {
   if (!stack_) stack_ = Pages::stack(stackSize + stackMargin);
-  if (scratchSize > scratch_.size()) {
-    scratch_ = {};
-    scratch_ = Pages::small(scratchSize);
+  if (scratchSize > scratchSize_) {
+    dropScratch();
+    scratch_ = Pages::small(scratchSize + scratchSlack);
+    if (scratch_) scratchSize_ = scratch_.size() - scratchSlack;
+    std::fill_n(scratch_.data(), std::min(scratch_.size(), touchedScratchSize), std::byte{0});
   }
-  return stack_ && scratchSize <= scratch_.size();
+  return stack_ && scratchSize <= scratchSize_;
 }
 
 }  // namespace tuff::cpu

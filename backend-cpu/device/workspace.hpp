@@ -10,7 +10,7 @@ class Workspace {
  public:
   /// Makes the stack, and that much scratch memory. Returns false if the system refuses.
   [[nodiscard]] bool reserve(size_t scratchSize) {
-    return (stack_ && scratchSize <= scratch_.size()) || grow(scratchSize);
+    return (stack_ && scratchSize <= scratchSize_) || grow(scratchSize);
   }
 
   /// Calls `entry` on this stack, rounding to nearest, with denormals and without traps. The thread's own
@@ -22,9 +22,11 @@ class Workspace {
 
  private:
   bool grow(size_t scratchSize);
+  void dropScratch();
 
   Pages stack_;
   Pages scratch_;
+  size_t scratchSize_ = 0;  ///< What kernels may use of it.
 };
 
 }  // namespace tuff::cpu
