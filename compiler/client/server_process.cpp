@@ -171,7 +171,8 @@ std::string ServerProcess::takeOutput() {
   // The server shares the position.
   std::ignore = ftruncate(output_.file.get(), 0);
   lseek(output_.file.get(), 0, SEEK_SET);
-  const std::string_view text = asText(output);
+  constexpr size_t longestMessage = 4096;  // The translator quotes whole initialisers.
+  const std::string_view text = asText(output).substr(0, longestMessage);
   return std::string(text.substr(0, text.find_last_not_of('\n') + 1));
 }
 

@@ -47,6 +47,43 @@ Constant* withoutByteOffsets(Constant* constant, const DataLayout& layout) {
   return cast<ConstantExpr>(constant)->getWithOperands(operands);
 }
 
+/// One instruction cannot list a long array, so that becomes a structure of shorter ones, with the same layout.
+Constant* withShortArrays(Constant* constant) {
+  constexpr size_t longestArray = 65'000;
+  constexpr size_t pieceLength = 16'000;  // A piece may be a structure, and those have at most 16,383 members.
+  Type* type = constant->getType();
+  const bool isLong = type->isArrayTy() && type->getArrayNumElements() > longestArray;
+  if (!isa<ConstantArray, ConstantStruct>(constant) && !(isLong && isa<ConstantDataArray>(constant))) return constant;
+
+  SmallVector<Constant*> elements;
+  bool hasChanged = false;
+  while (Constant* element = constant->getAggregateElement(elements.size()))
+    hasChanged = elements.emplace_back(withShortArrays(element)) != element || hasChanged;
+  if (!isLong && !hasChanged) return constant;
+  if (auto* record = dyn_cast<StructType>(type)) return ConstantStruct::getAnon(elements, record->isPacked());
+
+  SmallVector<Constant*> pieces;
+  for (ArrayRef<Constant*> rest = elements; !rest.empty();) {
+    const ArrayRef<Constant*> piece = rest.take_front(pieceLength);
+    pieces.push_back(hasChanged ? ConstantStruct::getAnon(piece)
+                                : ConstantArray::get(ArrayType::get(piece[0]->getType(), piece.size()), piece));
+    rest = rest.drop_front(piece.size());
+  }
+  return ConstantStruct::getAnon(pieces);
+}
+
+void splitLongArrays(GlobalVariable& variable) {
+  Constant* value = withShortArrays(variable.getInitializer());
+  if (value == variable.getInitializer()) return;
+  auto* split =
+      new GlobalVariable(*variable.getParent(), value->getType(), variable.isConstant(), variable.getLinkage(), value,
+                         "", &variable, GlobalValue::NotThreadLocal, variable.getAddressSpace());
+  split->copyAttributesFrom(&variable);
+  split->takeName(&variable);
+  variable.replaceAllUsesWith(split);
+  variable.eraseFromParent();
+}
+
 /// Enough variables to break every cycle among the initialisers.
 SmallVector<GlobalVariable*> variablesThatReferAhead(Module& module) {
   References references;
@@ -83,6 +120,8 @@ void moveCyclesToConstructor(Module& module) {
 }  // namespace
 
 void adaptInitializers(Module& module) {
+  for (GlobalVariable& variable : make_early_inc_range(module.globals()))
+    if (variable.hasInitializer()) splitLongArrays(variable);
   for (GlobalVariable& variable : module.globals())
     if (variable.hasInitializer())
       variable.setInitializer(withoutByteOffsets(variable.getInitializer(), module.getDataLayout()));

@@ -3,6 +3,7 @@
 #include <spirv/unified1/OpenCL.std.h>
 
 #include <spirv-tools/libspirv.hpp>
+#include <unordered_map>
 
 #include "compiler/client/spirv_support.hpp"
 #include "compiler/client/spirv_words.hpp"
@@ -91,6 +92,25 @@ void checkCapability(uint32_t capability, const LanguageSupport& language) {
     fail(CL_BUILD_PROGRAM_FAILURE, "the module needs {}, which the device lacks", *name);
 }
 
+/// The validator counts a constant array's elements only if its length has 32 bits, and the translator trusts the
+/// length.
+void checkArrayConstants(std::span<const SpirvInstruction> instructions) {
+  std::unordered_map<uint32_t, uint64_t> values;
+  std::unordered_map<uint32_t, uint64_t> arrayLengths;
+  for (const SpirvInstruction& instruction : instructions) {
+    if (instruction.opcode() == spv::Op::OpConstant)
+      values[instruction.operand(1)] = uint64_t{instruction.operand(3)} << 32 | instruction.operand(2);
+    if (instruction.opcode() == spv::Op::OpTypeArray && values.contains(instruction.operand(2)))
+      arrayLengths[instruction.operand(0)] = values[instruction.operand(2)];
+    if (instruction.opcode() != spv::Op::OpConstantComposite || !arrayLengths.contains(instruction.operand(0)))
+      continue;
+    const uint64_t length = arrayLengths[instruction.operand(0)];
+    const uint64_t count = instruction.words.size() - 3;
+    require(count == length, CL_BUILD_PROGRAM_FAILURE, "invalid SPIR-V: an array of length {} has {} elements", length,
+            count);
+  }
+}
+
 void checkMemoryModel(const SpirvInstruction& model) {
   require(model.operand(0) == static_cast<uint32_t>(spv::AddressingModel::Physical64), CL_BUILD_PROGRAM_FAILURE,
           "the module's addressing model is not Physical64, and the device's addresses have 64 bits");
@@ -103,7 +123,9 @@ void checkMemoryModel(const SpirvInstruction& model) {
 Bytes validatedSpirv(ByteView spirv, const LanguageSupport& language) {
   const std::vector<uint32_t> words = spirvWords(spirv);
   checkAgainstSpecification(words);
-  for (const SpirvInstruction instruction : spirvInstructions(words)) {
+  const std::vector<SpirvInstruction> instructions = spirvInstructions(words);
+  checkArrayConstants(instructions);
+  for (const SpirvInstruction& instruction : instructions) {
     if (instruction.opcode() == spv::Op::OpCapability) checkCapability(instruction.operand(0), language);
     if (instruction.opcode() == spv::Op::OpMemoryModel) checkMemoryModel(instruction);
   }

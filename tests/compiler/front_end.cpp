@@ -226,6 +226,15 @@ TEST_CASE("an address in an initialiser survives the round trip") {
             "struct S { global int* p; int n; }; global struct S s = {&s.n, 6};\n#define p (&s.p)\n")) == 6);
 }
 
+TEST_CASE("a table may be longer than one SPIR-V instruction") {
+  std::string numbers;
+  for (int index = 0; index < 65'536; ++index) numbers += std::to_string(index) + ",";
+  CHECK(pointedAt(variablesOf("constant int g[] = {" + numbers + "}; constant int* constant p[] = {g + 65535};")) ==
+        65'535);
+  CHECK(pointedAt(variablesOf("global struct { char c; int n[65536]; } g[2] = {{0}, {1, {" + numbers +
+                              "}}}; global int* p[] = {&g[1].n[50000]};")) == 50'000);
+}
+
 TEST_CASE("constructors of program-scope objects run during the build") {
   const std::string kernel = "global A a(4); kernel void k(global int* p) { *p = a.x; }";
   const SharedBinary program = built(build("struct A { A(int y) : x(y * 2) {} int x; };" + kernel, "-cl-std=CLC++"));

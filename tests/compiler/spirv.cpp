@@ -79,6 +79,12 @@ TEST_CASE("a SPIR-V 1.4 module need not list the variables that its kernels use"
 TEST_CASE("a module that is invalid or does not suit the device is refused with the cause") {
   CHECK(contains(failure(buildModule(assembleWith("%out %value", "%out %truth"))), "invalid SPIR-V"));
   CHECK(contains(failure(buildModule(assembleWith("Physical64", "Physical32"))), "Physical64"));
+  const Bytes shortArray = assembleWith("%variable =", R"(
+    %huge = OpConstant %long 9000000000
+    %array = OpTypeArray %long %huge
+    %elements = OpConstantComposite %array %huge
+    %variable =)");
+  CHECK(contains(failure(buildModule(shortArray)), "length 9000000000 has 1 elements"));
   const Bytes needsDouble = assembleWith("OpCapability Int64", "OpCapability Int64 OpCapability Float64");
   CHECK(contains(failure(buildModule(needsDouble, {}, {})), "cl_khr_fp64"));
   CHECK(errorOf([] { inspectSpirv(asBytes("kernel void k() {}  ")); }) == CL_INVALID_VALUE);
