@@ -16,7 +16,7 @@ struct EnqueuedRange {
 struct EnqueuedEvent {
   unsigned references;  ///< Zero while it is free.
   int status;
-  unsigned long times[2];  ///< Once it has ended: how long its command took, without and with its descendants.
+  unsigned long times[2];          ///< Once it has ended: how long its command took, without and with its descendants.
   unsigned long profilingAddress;  ///< Where they are to go then, or zero.
 };
 
