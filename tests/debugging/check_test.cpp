@@ -28,8 +28,9 @@ class Checker {
     CL_OK(sharedOut != nullptr ? clSetKernelArgSVMPointer(kernel, 0, sharedOut)
                                : clSetKernelArg(kernel, 0, sizeof(cl_mem), out_.list()));
     Owned<cl_event> done;
-    CL_OK(clEnqueueNDRangeKernel(queue_, kernel, range.global.size(), range.offset.empty() ? nullptr : range.offset.data(),
-                                 range.global.data(), range.local.data(), 0, nullptr, done.receive()));
+    CL_OK(clEnqueueNDRangeKernel(queue_, kernel, range.global.size(),
+                                 range.offset.empty() ? nullptr : range.offset.data(), range.global.data(),
+                                 range.local.data(), 0, nullptr, done.receive()));
     const bool hasFailed = clFinish(queue_) != CL_SUCCESS;
     CHECK(query<cl_int>(clGetEventInfo, done.get(), CL_EVENT_COMMAND_EXECUTION_STATUS) ==
           (hasFailed ? CL_OUT_OF_RESOURCES : CL_COMPLETE));
@@ -102,7 +103,7 @@ void expectFault(const std::string& body, const std::string& words) {
 
 void expectNoFault(const std::string& body) {
   INFO(body);
-  CHECK(Checker().faultOf(body) == "");
+  CHECK(Checker().faultOf(body).empty());
 }
 
 }  // namespace
@@ -112,7 +113,7 @@ TEST_CASE("a fault names its place, kernel, work-item and argument, and the appl
   CHECK(checker.faultOf("int next = id + 1;\nout[next] = 5;") ==
         "<source>:2:11: kernel 'k', work-item (31): out-of-bounds write of 4 bytes at offset 128 of argument 0 'out', "
         "which has 128 bytes");
-  CHECK(checker.faultOf("out[id] = 3 * id;") == "");
+  CHECK(checker.faultOf("out[id] = 3 * id;").empty());
   CHECK(checker.results[31] == 93);
 }
 
@@ -129,7 +130,8 @@ TEST_CASE("accesses outside global memory are found") {
   expectFault("atomic_inc(out + id + one);", "(31): out-of-bounds atomic write");
   expectFault("typedef struct { int a[20]; } S; if (id == 3) ((global S*)out)[1] = *(global S*)in;",
               "out-of-bounds write of 80 bytes at offset 80");
-  expectFault("global int* p = id == 9 ? 0 : out; p[id] = 1;", "(9): out-of-bounds write of 4 bytes at offset 36 of a null");
+  expectFault("global int* p = id == 9 ? 0 : out; p[id] = 1;",
+              "(9): out-of-bounds write of 4 bytes at offset 36 of a null");
   expectFault("event_t e = async_work_group_copy(shared, in + 17, 16, 0); wait_group_events(1, &e);",
               "out-of-bounds read of 4 bytes at offset 128 of argument 1 'in'");
 }
@@ -143,17 +145,19 @@ TEST_CASE("a pointer keeps its bounds through choices, loops and structs") {
 }
 
 TEST_CASE("a pointer that has lost its origin must still point into something") {
-  expectFault("global int* all[2] = {out, in}; all[lid & one][1 << 28] = 1;", "out-of-bounds write of 4 bytes at address");
+  expectFault("global int* all[2] = {out, in}; all[lid & one][1 << 28] = 1;",
+              "out-of-bounds write of 4 bytes at address");
   expectFault("*(global int*)((ulong)in + 4 * id) = 1;", "write of 4 bytes at address");
-  expectNoFault("int a[4] = {1, 2, 3, 4}; shared[lid] = 1; const int* all[3] = {a - 1, shared + lid - 1, in - 1};\n"
-                "out[id] = all[id % 3][1];");
+  expectNoFault(
+      "int a[4] = {1, 2, 3, 4}; shared[lid] = 1; const int* all[3] = {a - 1, shared + lid - 1, in - 1};\n"
+      "out[id] = all[id % 3][1];");
 }
 
 TEST_CASE("shared virtual memory has the bounds of its allocation") {
   Checker checker;
   auto* memory = static_cast<cl_int*>(clSVMAlloc(checker.context(), CL_MEM_READ_WRITE, 40 * sizeof(cl_int), 0));
   const Range range{.global = {32}, .local = {16}};
-  CHECK(checker.faultOf("out[id - 8] = 1;", range, memory + 8) == "");
+  CHECK(checker.faultOf("out[id - 8] = 1;", range, memory + 8).empty());
   CHECK_THAT(checker.faultOf("out[id + 1] = 1;", range, memory + 8),
              ContainsSubstring("at offset 160 of argument 0 'out', which has 160 bytes"));
   clSVMFree(checker.context(), memory);
@@ -166,22 +170,26 @@ TEST_CASE("accesses outside local memory are found") {
 
 TEST_CASE("accesses outside constant memory are found") {
   expectFault("out[id] = table[lid + one];", "read of 4 bytes at offset 64 of argument 2 'table'");
-  expectFault("out[id] = primes[id / 31 * 4];", "(31): out-of-bounds read of 4 bytes at offset 16 of the constant variable 'primes'");
+  expectFault("out[id] = primes[id / 31 * 4];",
+              "(31): out-of-bounds read of 4 bytes at offset 16 of the constant variable 'primes'");
   expectFault("int last = 4; out[id] = primes[last];", "of the constant variable 'primes'");
 }
 
 TEST_CASE("accesses outside private memory are found") {
   expectFault("int sums[4];\nfor (int i = 0; i <= 4; ++i) sums[i] = i;\nout[id] = sums[id & 3];",
               "out-of-bounds write of 4 bytes at offset 16 of the private variable 'sums'");
-  expectFault("int pair[2] = {id, lid}; out[id] = at(pair, 2);", "read of 4 bytes at offset 8 of the private variable 'pair'");
+  expectFault("int pair[2] = {id, lid}; out[id] = at(pair, 2);",
+              "read of 4 bytes at offset 8 of the private variable 'pair'");
 }
 
 TEST_CASE("misaligned accesses are found in every address space") {
   expectFault("out[id] = (*(global int4*)(in + one)).y;",
               "at offset 4 of argument 1 'in', where a multiple of 16 is needed");
-  expectFault("*(local int*)((local char*)shared + 2 * one) = 1;", "misaligned write of 4 bytes at offset 2 of argument 3");
+  expectFault("*(local int*)((local char*)shared + 2 * one) = 1;",
+              "misaligned write of 4 bytes at offset 2 of argument 3");
   expectFault("out[id] = *(constant short*)((constant char*)table + one);", "misaligned read of 2 bytes at offset 1");
-  expectFault("int a[4] = {id}; out[id] = *(private int*)((private char*)a + one);", "misaligned read of 4 bytes at offset 1");
+  expectFault("int a[4] = {id}; out[id] = *(private int*)((private char*)a + one);",
+              "misaligned read of 4 bytes at offset 1");
   expectNoFault("vstore2(vload4(0, in + one).xy, 0, out + 1 + id % 30);");
 }
 
@@ -191,8 +199,9 @@ TEST_CASE("writes to read-only memory are found") {
 }
 
 TEST_CASE("divergent barriers are found") {
-  CHECK_THAT(Checker().faultOf("\nif (id != 20) barrier(CLK_LOCAL_MEM_FENCE);"),
-             Matches("<source>:2:.*divergent barrier: 15 of the group's 16 work-items reach it, and work-item .20. does not"));
+  CHECK_THAT(
+      Checker().faultOf("\nif (id != 20) barrier(CLK_LOCAL_MEM_FENCE);"),
+      Matches("<source>:2:.*divergent barrier: 15 of the group's 16 work-items reach it, and work-item .20. does not"));
   CHECK_THAT(Checker().faultOf("if (lid < 3) { barrier(CLK_LOCAL_MEM_FENCE); out[id] = 1; }\n"
                                "else { barrier(CLK_LOCAL_MEM_FENCE); in[id * 100000] = 2; }"),
              Matches("<source>:[12]:.*divergent barrier: work-item .* waits at another, at <source>:[12]:.*"));
@@ -206,8 +215,10 @@ TEST_CASE("races on local memory are found") {
              Matches("<source>:2:.* work-item .2.: read of 4 bytes at offset 12 of argument 3 'shared' races with the "
                      "write by work-item .3. at <source>:1:.*"));
   expectFault("shared[0] = id;", "races with the write");
-  expectFault("shared[lid] = 0; barrier(CLK_LOCAL_MEM_FENCE); int first = shared[0]; if (lid == 0) shared[0] = 1; out[id] = first;",
-              "races with the read");
+  expectFault(
+      "shared[lid] = 0; barrier(CLK_LOCAL_MEM_FENCE); int first = shared[0]; if (lid == 0) shared[0] = 1; out[id] = "
+      "first;",
+      "races with the read");
   expectFault("shared[lid] = 0; atomic_inc(shared + (lid + 1) % 16);", "races with the");
   expectFault("shared[lid] = id; mem_fence(CLK_LOCAL_MEM_FENCE); out[id] = shared[15 - lid];", "races with the write");
   expectFault("shared[lid] = id; if (lid == 0) ((local char*)shared)[7] = 1;", "1 byte at offset 7");
@@ -230,7 +241,7 @@ TEST_CASE("orderly use of local memory is no race") {
 TEST_CASE("a sub-group's barrier orders only its own work-items") {
   const std::string exchange = "local int tile[32]; tile[lid] = id; sub_group_barrier(CLK_LOCAL_MEM_FENCE);\n";
   const Range range{.global = {32}, .local = {32}};
-  CHECK(Checker().faultOf(exchange + "out[id] = tile[lid ^ 1];", range) == "");
+  CHECK(Checker().faultOf(exchange + "out[id] = tile[lid ^ 1];", range).empty());
   CHECK_THAT(Checker().faultOf(exchange + "out[id] = tile[lid ^ get_max_sub_group_size()];", range),
              ContainsSubstring("races with the"));
 }

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <sstream>
 
+#include <array>
 #include "tests/support/test_device.hpp"
 
 namespace tuff::test {
@@ -68,7 +69,20 @@ TEST_CASE("sample", "[.]") {
   CHECK(out == std::vector{130, 120, 111, 101, 272, 262, 253, 243});
 }
 
+TEST_CASE("unaligned", "[.]") {
+  const TestDevice device = cpuDevice();
+  alignas(64) std::array<cl_float, 17> host{};
+  const auto buffer = create(clCreateBuffer, device.context(), CL_MEM_USE_HOST_PTR, 64, &host[1]);
+  device.build("kernel void k(global float16* v) { *v += 1; }", "-g").run("k", {}, buffer);
+  CHECK(device.read<cl_float>(buffer) == std::vector<cl_float>(16, 1));
+}
+
 TEST_CASE("with -g a kernel gives the same results on every device") { run("debug", R"(OPTIONS=-g "$APP" sample)"); }
+
+TEST_CASE("with -g vectors can lie in the application's memory where only their scalars are aligned") {
+  const std::string output = run("unaligned", R"(TUFF_DEVICES=cpu "$APP" unaligned)");
+  CHECK_THAT(output, ContainsSubstring("All tests passed"));
+}
 
 TEST_CASE("gdb stops at a kernel's line and shows its variables and the work-item") {
   const std::string output = run("gdb", R"(command -v gdb

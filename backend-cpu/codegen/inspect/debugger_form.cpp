@@ -10,6 +10,7 @@
 
 #include <llvm/IR/DebugInfo.h>
 #include "backend-cpu/codegen/groups/place_memory.hpp"
+#include "backend-cpu/codegen/prepare/relax_alignment.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
 #include "compiler/builtins/address_space.hpp"
 #include "support/error.hpp"
@@ -266,6 +267,7 @@ class Outliner {
 bool makeDebuggable(Function& kernel, Toolchain& toolchain) {
   DISubprogram* subprogram = subprogramOf(kernel);
   if (subprogram == nullptr || any_of(instructions(kernel), needsLockstep)) return false;
+  relaxBufferAlignment(kernel);  // The pipeline does so only for what stays in the kernel.
   Outliner(kernel, *subprogram).run(toolchain);
   Module& module = *kernel.getParent();
   module.addModuleFlag(Module::Warning, "Debug Info Version", DEBUG_METADATA_VERSION);
