@@ -18,6 +18,7 @@ namespace tuff::cpu {
 namespace {
 
 constexpr uint32_t maxParts = 16;
+constexpr uint32_t maxWholeGroupParts = 32;
 constexpr uint32_t maxRanks = 5;
 
 /// A gang that the model takes for this much slower than the best is not worth a try.
@@ -167,7 +168,7 @@ class Chooser {
     whole.vectors = group_[whole.laneDimension] / whole.lanes;
     whole.rows = group_[whole.rowDimension];
     whole.isWholeGroup = true;
-    if (mayBeWholeGroup_ && whole.size() == group_[0] * group_[1] * group_[2] && whole.parts() <= maxParts)
+    if (mayBeWholeGroup_ && whole.size() == group_[0] * group_[1] * group_[2] && whole.parts() <= maxWholeGroupParts)
       add(whole, model);
   }
 
