@@ -175,7 +175,7 @@ class Chooser {
   /// The share of a group's work-items that full gangs leave to single vectors.
   [[nodiscard]] double leftOver(const Gang& gang, const CostModel& model) const {
     const auto covered = [&](unsigned dimension, uint64_t size) {
-      return static_cast<double>(group_[dimension] / size * size) / group_[dimension];
+      return 1 - static_cast<double>(group_[dimension] % size) / group_[dimension];
     };
     const double typicalRow =
         std::max<uint64_t>(group_[gang.laneDimension], group_[gang.rowDimension] > 1 ? 1024 : 65536);

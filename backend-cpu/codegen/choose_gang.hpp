@@ -11,7 +11,7 @@ namespace tuff::cpu {
 struct KernelForms {
   llvm::Function* withVectorTypes;  ///< For gangs of one lane.
   llvm::Function* withComponents;   ///< For all others; null if it cannot be widened.
- uint32_t requiredLanes = 0; ///< The sub-group size, if the kernel can tell.
+  uint32_t requiredLanes = 0;       ///< The sub-group size, if the kernel can tell.
 };
 
 struct GangChoice {

@@ -118,9 +118,10 @@ class Pipeline {
   }
 
   void fitToSubGroups() {
-    subGroupSize_ =
+    const uint32_t size =
         prepared_.info.requiredSubGroupSize != 0 ? prepared_.info.requiredSubGroupSize : defaultSubGroupSize;
-    flattenGroup(*kernel_, statedLocalSize_, subGroupSize_);
+    flattenGroup(*kernel_, statedLocalSize_);
+    if (!resolveSubGroups(*kernel_, size)) subGroupSize_ = size;
     code_.scratch.flattensGroup = true;
     request_.assumptions.localSize = flattened(statedLocalSize_);
     request_.typicalGroup = flattened(request_.typicalGroup);
@@ -197,7 +198,7 @@ class Pipeline {
 
     SplitKernel split{.regions = {{.function = kernel_, .mayReturn = true}}};
     if (code_.scratch.slotsSpanGroup) {
-      canonicalizeControlFlow(*kernel_);
+      canonicalize(*kernel_);  // Outlining a loop with several exits leaves a switch.
       split = splitAtBarriers(*kernel_, localSize_, slots);
       kernel_->eraseFromParent();
     }
@@ -249,7 +250,7 @@ class Pipeline {
   VariantRequest request_;
   Extent statedLocalSize_;
   const Extent& localSize_ = request_.assumptions.localSize;  ///< As the gangs see it.
-  uint32_t subGroupSize_ = 0;
+  uint32_t subGroupSize_ = 0;                                 ///< Unless the gang may have any number of lanes.
   Toolchain& toolchain_;
   const bool reports_;
   Report report_;

@@ -15,10 +15,33 @@ namespace {
 constexpr StringLiteral prefix = "__tuff_";
 
 /// In the order of Primitive.
-constexpr auto names = std::to_array<StringLiteral>(
-    {"global_id", "global_size", "global_offset", "local_id", "local_size", "enqueued_local_size", "group_id",
-     "group_count", "work_dimensions", "barrier", "address_space_of", "sub_group_size", "sub_group_id", "sub_group_local_id", "sub_group_barrier", "sub_group_ballot", "sub_group_shuffle", "sub_group_combine", "stated_local_size", "gang_origin", "local_memory", "private_memory",
-     "current_state", "next_state", "commit", "mask", "any"});
+constexpr auto names = std::to_array<StringLiteral>({"global_id",
+                                                     "global_size",
+                                                     "global_offset",
+                                                     "local_id",
+                                                     "local_size",
+                                                     "enqueued_local_size",
+                                                     "group_id",
+                                                     "group_count",
+                                                     "work_dimensions",
+                                                     "barrier",
+                                                     "address_space_of",
+                                                     "sub_group_size",
+                                                     "sub_group_id",
+                                                     "sub_group_local_id",
+                                                     "sub_group_barrier",
+                                                     "sub_group_ballot",
+                                                     "sub_group_shuffle",
+                                                     "sub_group_combine",
+                                                     "stated_local_size",
+                                                     "gang_origin",
+                                                     "local_memory",
+                                                     "private_memory",
+                                                     "current_state",
+                                                     "next_state",
+                                                     "commit",
+                                                     "mask",
+                                                     "any"});
 
 Type* resultType(IRBuilderBase& builder, Primitive primitive) {
   switch (primitive) {

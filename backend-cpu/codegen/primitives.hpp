@@ -21,20 +21,20 @@ enum class Primitive : uint8_t {
   WorkDimensions,
   Barrier,
   AddressSpaceOf,
- SubGroupSize,
- SubGroupId,
- SubGroupLocalId,
- SubGroupBarrier,
- SubGroupBallot,
- SubGroupShuffle,
- SubGroupCombine,
+  SubGroupSize,
+  SubGroupId,
+  SubGroupLocalId,
+  SubGroupBarrier,
+  SubGroupBallot,
+  SubGroupShuffle,
+  SubGroupCombine,
 
-  StatedLocalSize, ///< The enqueued local size of a group that has been flattened.
- GangOrigin,     ///< The local id of the gang's first work-item.
-  LocalMemory,    ///< The start of the scratch memory.
-  PrivateMemory,  ///< The part of the scratch memory that is divided among slots.
-  CurrentState,   ///< Values common to the group, as the previous region left them.
-  NextState,      ///< The same, for the next region.
+  StatedLocalSize,  ///< The enqueued local size of a group that has been flattened.
+  GangOrigin,       ///< The local id of the gang's first work-item.
+  LocalMemory,      ///< The start of the scratch memory.
+  PrivateMemory,    ///< The part of the scratch memory that is divided among slots.
+  CurrentState,     ///< Values common to the group, as the previous region left them.
+  NextState,        ///< The same, for the next region.
 
   Commit,  ///< Ends the prologue: a gang that does not meet the assumptions made so far turns back here.
   Mask,    ///< Gives the condition under which a work-item takes part in the rest of the block.

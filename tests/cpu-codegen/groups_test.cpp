@@ -140,6 +140,30 @@ TEST_CASE("a load from local memory that straddles two stores becomes shuffles")
   CHECK_FALSE(forwarded("store i8 0, ptr addrspace(3) %second"));
 }
 
+TEST_CASE("an atomic load from one address is each work-item's own across a barrier") {
+  const Split split(R"(
+    %seen = load atomic i32, ptr addrspace(1) %p monotonic, align 4
+    call void @__tuff_barrier()
+    store i32 %seen, ptr addrspace(1) %p
+    ret void)");
+  CHECK(split.slots.bytesPerSlot() == sizeof(int32_t));
+}
+
+TEST_CASE("a series of barriers that may be skipped makes regions of linear total size") {
+  std::string body = "%taken = icmp eq i64 %n, 0\n";
+  for (int step = 0; step < 20; ++step) {
+    const std::string number = std::to_string(step);
+    body += "br i1 %taken, label %then" + number + ", label %join" + number + "\n then" + number +
+            ":\n call void @__tuff_barrier()\n br label %join" + number + "\n join" + number +
+            ":\n store i64 %x, ptr addrspace(1) %p\n";
+  }
+  const Split split(body + "ret void");
+  size_t stores = 0;
+  for (unsigned number = 0; number < split.kernel.regions.size(); ++number)
+    stores += countLines(split.region(number), "store i64");
+  CHECK(stores == 20);
+}
+
 TEST_CASE("only atomics that other groups can see stay atomic") {
   const Ir ir("ptr addrspace(1) %global, ptr addrspace(3) %local", R"(
     %a = atomicrmw add ptr addrspace(1) %global, i32 1 monotonic

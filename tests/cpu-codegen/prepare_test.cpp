@@ -163,7 +163,7 @@ TEST_CASE("a loop that lanes leave at different times can be outlined") {
 
 TEST_CASE("a flattened group derives its ids from the linear one") {
   const Ir ir("ptr addrspace(1) %p", "store i64 %y, ptr addrspace(1) %p\n ret void");
-  flattenGroup(ir.function(), {5, 3, 1}, 16);
+  flattenGroup(ir.function(), {5, 3, 1});
   CHECK(hasLinesInOrder(ir.text(), {"__tuff_local_id.i32 0", "udiv i32 .*, 5", "urem i32 .*, 3"}));
   CHECK(countLines(ir.text(), "__tuff_global_id") == 0);
 }

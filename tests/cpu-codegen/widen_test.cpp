@@ -163,6 +163,15 @@ TEST_CASE("a call with no vector form runs lane by lane, even on a guessed value
   CHECK(hasLinesInOrder(text, {"extractelement", "call i64 @rare", "insertelement", "store <16 x i64>"}));
 }
 
+TEST_CASE("a widened atomic load stays in its loop") {
+  const std::string text = Ir(buffers, R"(
+    %flag = getelementptr i32, ptr addrspace(1) %in, i64 %x
+    %state = load atomic i32, ptr addrspace(1) %flag monotonic, align 4
+    ret void)")
+                               .widened(oneVector);
+  CHECK(hasLinesInOrder(text, {"fence syncscope..singlethread", "load <16 x i32>"}));
+}
+
 TEST_CASE("integers are divided as doubles, which cannot trap") {
   const std::string text =
       Ir("i32 %n", "%i = trunc i64 %x to i32\n %square = mul i32 %i, %i\n %q = sdiv i32 %n, %square\n ret void")

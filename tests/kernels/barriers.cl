@@ -194,3 +194,24 @@ CASE(local_histogram) {
   BARRIER;
   for (uint bin = LOCAL_ID; bin < 16; bin += GROUP_SIZE) atomic_add(counters + bin, bins[bin]);
 }
+
+CASE(a_loop_with_three_exits_decides_what_follows_a_barrier) {
+  uint reason = 0;
+  for (uint step = 0;; ++step) {
+    uint value = in[(ID + step) % TOTAL] % 16;
+    if (value == 3) {
+      reason = 1, out[TOTAL + ID] = step;
+      break;
+    }
+    if (value == 7) {
+      reason = 2, out[2 * TOTAL + ID] = step;
+      break;
+    }
+    if (value == 11 || step > 20) {
+      reason = 3, out[3 * TOTAL + ID] = step;
+      break;
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  out[ID] = reason;
+}

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
@@ -23,12 +24,23 @@ void unifyReturns(Function& function) {
   for (Instruction* end : ends) ReplaceInstWithInst(end, BranchInst::Create(exit));
 }
 
+/// The result of a compare-and-swap, or of a call that returns a struct, cannot go through a phi or a select of
+/// vectors.
+void takePairsApart(Function& function) {
+  SmallVector<ExtractValueInst*> members;
+  for (Instruction& instruction : instructions(function))
+    if (isa<ExtractValueInst>(instruction) && isa<AtomicCmpXchgInst, CallInst>(instruction.getOperand(0)))
+      members.push_back(cast<ExtractValueInst>(&instruction));
+  for (ExtractValueInst* member : members) member->moveAfter(cast<Instruction>(member->getAggregateOperand()));
+}
+
 }  // namespace
 
 void canonicalizeControlFlow(Function& function) {
   for (BasicBlock& block : function) ConstantFoldTerminator(&block);
   EliminateUnreachableBlocks(function);
   unifyReturns(function);
+  takePairsApart(function);
   DominatorTree dominators(function);
   LoopInfo loops(dominators);
   for (Loop* loop : SmallVector<Loop*>(loops.begin(), loops.end()))

@@ -29,7 +29,8 @@ InstructionCost costOfAccess(const Instruction& access, const Shapes& shapes, ui
   const double registers = registersFor(accessedType(access), lanes, vectorBytes);
   if (stride == size) return {weight * 1.3 * registers, 8};
   if (stride && size != 0 && isDenseEnough(*stride, size, neighbours))
-    return {(weight + 0.5 * std::max(1.0, std::log2(neighbours))) * registers * std::abs(*stride) / size / neighbours, 14};
+    return {(weight + 0.5 * std::max(1.0, std::log2(neighbours))) * registers * std::abs(*stride) / size / neighbours,
+            14};
   if (neighbours > 1) return {lanes * 0.8 / neighbours + 2 * registers, 25};
   return {lanes * (isa<StoreInst>(access) ? 1.1 : 0.85), 30};
 }

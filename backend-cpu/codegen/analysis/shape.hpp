@@ -43,6 +43,7 @@ struct Lattice {
   std::array<uint64_t, 3> extents{};  ///< By axis.
   std::array<Shape, 3> idShapes{};    ///< By dimension.
   bool isGang = false;                ///< If not, the axes are the dimensions of a work-group.
+  bool takesTurns = false;            ///< Work-items may change memory between each other's plain loads, under a lock.
   bool ignoresWrapping = false;       ///< Good for estimates only.
 
   static Lattice ofGang(const Gang& gang) {

@@ -202,6 +202,10 @@ Shape deriveShape(const Instruction& instruction, ArrayRef<Shape> operands, cons
   // A variable is seen only before it is given its slots, which will mostly put neighbouring lanes side by side.
   if (isa<AllocaInst>(instruction)) return {{sizeof(float), varying, varying}};
   if (instruction.mayWriteToMemory() && !isa<LoadInst>(instruction)) return allVarying;
+  // A gang loads once for all its work-items, but the gangs of a group load at different times.
+  if (const auto* load = dyn_cast<LoadInst>(&instruction);
+      load != nullptr && !lattice.isGang && (lattice.takesTurns || !load->isSimple()))
+    return allVarying;
 
   Shape shape;
   for (const Axis axis : allAxes) shape[axis] = deriveStride(instruction, operands, axis);

@@ -74,7 +74,7 @@ class EntryBuilder {
       statedSize_[dimension] = known != 0 ? constant(known) : word(offsetof(Geometry, localSize), dimension);
     }
     enqueuedSize_ = asIterated(statedSize_);
- dimensions_ = builder_.CreateTrunc(word(offsetof(Geometry, dimensions)), builder_.getInt32Ty());
+    dimensions_ = builder_.CreateTrunc(word(offsetof(Geometry, dimensions)), builder_.getInt32Ty());
     Value* scratch = entry_->getArg(ScratchParameter);
     localMemory_ = builder_.CreateAddrSpaceCast(scratch, builder_.getPtrTy(address_space::Local));
     Value* localBytes = constant(parts_.scratch.localVariableBytes);
@@ -141,14 +141,16 @@ class EntryBuilder {
         Value* start = builder_.CreateNUWMul(groupId_[dimension], statedSize_[dimension]);
         firstId_[dimension] = builder_.CreateAdd(offset_[dimension], start);
         localSize_[dimension] =
-            isa<Constant>(statedSize_[dimension]) ? statedSize_[dimension] : minimum(statedSize_[dimension], builder_.CreateSub(globalSize_[dimension], start));
+            isa<Constant>(statedSize_[dimension])
+                ? statedSize_[dimension]
+                : minimum(statedSize_[dimension], builder_.CreateSub(globalSize_[dimension], start));
         Value* next = builder_.CreateAdd(groupId_[dimension], builder_.CreateZExt(carry, builder_.getInt64Ty()));
         carry = builder_.CreateICmpEQ(next, groupCount_[dimension]);
         builder_.CreateStore(builder_.CreateSelect(carry, constant(0), next), counters[dimension]);
       }
       localSize_ = asIterated(localSize_);
- body();
- });
+      body();
+    });
   }
 
   void runRegions() {
@@ -226,9 +228,8 @@ class EntryBuilder {
 
   Value* answer(CallInst& query, Primitive primitive, const Triple& origin) {
     builder_.SetInsertPoint(&query);
- switch (primitive) {
-      case Primitive::GlobalId:
-        return builder_.CreateAdd(firstId_[dimensionOf(&query)], origin[dimensionOf(&query)]);
+    switch (primitive) {
+      case Primitive::GlobalId:          return builder_.CreateAdd(firstId_[dimensionOf(&query)], origin[dimensionOf(&query)]);
       case Primitive::LocalId:
       case Primitive::GangOrigin:        return origin[dimensionOf(&query)];
       case Primitive::GlobalSize:        return globalSize_[dimensionOf(&query)];
@@ -237,15 +238,16 @@ class EntryBuilder {
       case Primitive::EnqueuedLocalSize: return enqueuedSize_[dimensionOf(&query)];
       case Primitive::GroupId:           return groupId_[dimensionOf(&query)];
       case Primitive::GroupCount:        return groupCount_[dimensionOf(&query)];
-      case Primitive::StatedLocalSize: return statedSize_[dimensionOf(&query)];
-      case Primitive::SubGroupLocalId: return builder_.getInt32(0);
-      case Primitive::SubGroupId: return builder_.CreateTrunc(builder_.CreateUDiv(origin[0], constant(gang_.lanes)), query.getType());
-      case Primitive::WorkDimensions:    return dimensions_;
-      case Primitive::LocalMemory:       return localMemory_;
-      case Primitive::PrivateMemory:     return privateMemory_;
-      case Primitive::CurrentState:      return currentState_;
-      case Primitive::NextState:         return nextState_;
-      default:                           fail(CL_BUILD_PROGRAM_FAILURE, "{} has survived widening", query.getCalledFunction()->getName().str());
+      case Primitive::StatedLocalSize:   return statedSize_[dimensionOf(&query)];
+      case Primitive::SubGroupLocalId:   return builder_.getInt32(0);
+      case Primitive::SubGroupId:
+        return builder_.CreateTrunc(builder_.CreateUDiv(origin[0], constant(gang_.lanes)), query.getType());
+      case Primitive::WorkDimensions: return dimensions_;
+      case Primitive::LocalMemory:    return localMemory_;
+      case Primitive::PrivateMemory:  return privateMemory_;
+      case Primitive::CurrentState:   return currentState_;
+      case Primitive::NextState:      return nextState_;
+      default:                        fail(CL_BUILD_PROGRAM_FAILURE, "{} has survived widening", query.getCalledFunction()->getName().str());
     }
   }
 

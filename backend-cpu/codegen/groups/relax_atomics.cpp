@@ -26,7 +26,8 @@ void relaxGroupAtomics(Function& function) {
     } else if (auto* store = dyn_cast<StoreInst>(&instruction)) {
       if (staysInGroup(store->getPointerAddressSpace())) store->setAtomic(AtomicOrdering::NotAtomic);
     } else if (auto* fence = dyn_cast<FenceInst>(&instruction)) {
-      if (fence->getSyncScopeID() != SyncScope::System) fence->eraseFromParent();
+      if (!is_contained({SyncScope::System, SyncScope::SingleThread}, fence->getSyncScopeID()))
+        fence->eraseFromParent();
     }
   }
 }

@@ -7,12 +7,40 @@
 
 #include "backend-cpu/codegen/analysis/divergence.hpp"
 #include "backend-cpu/codegen/groups/live_values.hpp"
+#include "backend-cpu/codegen/prepare/serial_loops.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
 
 using namespace llvm;
 
 namespace tuff::cpu {
 namespace {
+
+/// With fewer barriers, the regions cannot overlap by much.
+constexpr size_t manyBarriers = 8;
+
+Lattice groupLattice(Function& kernel, const Extent& localSize) {
+  Lattice lattice = Lattice::ofGroup(localSize);
+  lattice.takesTurns = waitsForOthers(kernel);
+  return lattice;
+}
+
+/// A region extends past every barrier that may be skipped, so a series of those makes regions of quadratic total size.
+/// Another barrier where the paths rejoin ends them there.
+void separateRegions(Function& kernel, const Extent& localSize) {
+  if (callsOf(kernel, Primitive::Barrier).size() <= manyBarriers || !hasUniformBarriers(kernel, localSize)) return;
+  const Divergence divergence(kernel, groupLattice(kernel, localSize));
+  std::optional<unsigned> lastBarrier;
+  for (const Divergence::Node* node : divergence.preorder()) {
+    if (node->isCertain && node->maskOwner == nullptr && node->block->hasNPredecessorsOrMore(2) &&
+        lastBarrier > node->parent->index) {
+      IRBuilder<> builder(node->block, node->block->getFirstInsertionPt());
+      createPrimitive(builder, Primitive::Barrier);
+    }
+    if (any_of(*node->block,
+               [](const Instruction& instruction) { return isPrimitive(&instruction, Primitive::Barrier); }))
+      lastBarrier = node->index;
+  }
+}
 
 /// Gives each barrier a block of its own that ends a region, followed by one that starts the next.
 SmallVector<BasicBlock*> isolateBarriers(Function& kernel) {
@@ -86,15 +114,16 @@ void trackSurvivors(Function& kernel, ArrayRef<BasicBlock*> barriers, Slots& slo
 }  // namespace
 
 bool hasUniformBarriers(Function& kernel, const Extent& localSize) {
-  const Divergence divergence(kernel, Lattice::ofGroup(localSize));
+  const Divergence divergence(kernel, groupLattice(kernel, localSize));
   return all_of(callsOf(kernel, Primitive::Barrier),
                 [&](const CallInst* barrier) { return divergence.node(barrier->getParent()).maskOwner == nullptr; });
 }
 
 SplitKernel splitAtBarriers(Function& kernel, const Extent& localSize, Slots& slots) {
   SplitKernel split;
+  separateRegions(kernel, localSize);
   const SmallVector<BasicBlock*> barriers = isolateBarriers(kernel);
-  const Divergence divergence(kernel, Lattice::ofGroup(localSize));
+  const Divergence divergence(kernel, groupLattice(kernel, localSize));
   const bool allSurvive =
       all_of(barriers, [&](const BasicBlock* block) { return divergence.node(block).maskOwner == nullptr; });
   carryLiveValues(barriers, divergence.shapes(), allSurvive, slots, split.stateSize);

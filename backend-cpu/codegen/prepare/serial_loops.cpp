@@ -20,22 +20,47 @@ bool anyInstruction(const Loop& loop, function_ref<bool(const Instruction&)> pre
   return any_of(loop.blocks(), [&](const BasicBlock* block) { return any_of(*block, predicate); });
 }
 
-bool isRetryLoop(const Loop& loop) {
-  return loop.isInnermost() && anyInstruction(loop, [&](const Instruction& instruction) {
+/// Whether every turn computes the same address, though perhaps anew.
+bool staysPut(const Value* address, const Loop& loop) {
+  SmallPtrSet<const Value*, 8> seen;
+  for (SmallVector<const Value*> pending{address}; !pending.empty();) {
+    const Value* value = pending.pop_back_val();
+    if (loop.isLoopInvariant(value) || !seen.insert(value).second) continue;
+    if (isa<PHINode, AtomicRMWInst>(value)) return false;
+    append_range(pending, cast<Instruction>(value)->operand_values());
+  }
+  return true;
+}
+
+/// Whether a value is, within the loop, nothing but what was last read from memory.
+bool isLastSeen(const Value* value, const Loop& loop, SmallPtrSetImpl<const Value*>& seen) {
+  if (loop.isLoopInvariant(value) || isa<LoadInst, AtomicCmpXchgInst>(value) || !seen.insert(value).second) return true;
+  return isa<PHINode, BitCastInst, ExtractValueInst, FreezeInst>(value) &&
+         all_of(cast<Instruction>(value)->operand_values(),
+                [&](const Value* operand) { return isLastSeen(operand, loop, seen); });
+}
+
+/// Such a loop tries in every turn to replace what it has just seen, so it fails only when another succeeds.
+bool isRetryLoop(const Loop& loop, const DominatorTree& dominators) {
+  return loop.isInnermost() && loop.getLoopLatch() != nullptr &&
+         anyInstruction(loop, [&](const Instruction& instruction) {
            const auto* swap = dyn_cast<AtomicCmpXchgInst>(&instruction);
-           return swap != nullptr && loop.isLoopInvariant(swap->getPointerOperand()) &&
-                  !loop.isLoopInvariant(swap->getCompareOperand());
+           SmallPtrSet<const Value*, 8> seen;
+           return swap != nullptr && staysPut(swap->getPointerOperand(), loop) &&
+                  !loop.isLoopInvariant(swap->getCompareOperand()) &&
+                  isLastSeen(swap->getCompareOperand(), loop, seen) &&
+                  dominators.dominates(swap->getParent(), loop.getLoopLatch());
          });
 }
 
 /// Whether an instruction looks again and again at one place, and can get the same answer for ever.
 bool polls(const Instruction& instruction, const Loop& loop) {
-  if (!loop.isLoopInvariant(MemoryLocation::get(&instruction).Ptr)) return false;
+  if (!staysPut(MemoryLocation::get(&instruction).Ptr, loop)) return false;
   const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
   const bool counts = update != nullptr &&
                       is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub}, update->getOperation()) &&
                       !match(update->getValOperand(), PatternMatch::m_Zero());
-  return !counts && !isRetryLoop(loop);
+  return !counts;
 }
 
 bool decidesBranch(const Instruction& source, const Loop& loop) {
@@ -78,7 +103,7 @@ bool waitsForOthers(Function& function) {
   return any_of(instructions(function), [&](const Instruction& instruction) {
     const Loop* loop = loops.getLoopFor(instruction.getParent());
     return loop != nullptr && readsShared(instruction) && polls(instruction, *loop) &&
-           decidesBranch(instruction, *loop) && !anyInstruction(*loop, isBarrier);
+           !isRetryLoop(*loop, dominators) && decidesBranch(instruction, *loop) && !anyInstruction(*loop, isBarrier);
   });
 }
 
@@ -88,7 +113,8 @@ void outlineRetryLoops(Function& function) {
     return;
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
-  outline(function, loops, [](const Loop& loop) { return isRetryLoop(loop) && loop.getUniqueExitBlock() != nullptr; });
+  outline(function, loops,
+          [&](const Loop& loop) { return isRetryLoop(loop, dominators) && loop.getUniqueExitBlock() != nullptr; });
 }
 
 void outlineDivergentLoops(Function& function, const Gang& gang) {

@@ -19,8 +19,8 @@ Value* reinterpret(IRBuilder<>& builder, Value* value, Type* type) {
   if (const auto* source = dyn_cast<FixedVectorType>(value->getType())) {
     Value* whole = nullptr;
     for (unsigned index = 0; index < source->getNumElements(); ++index) {
-      Value* bits =
-          builder.CreateBitCast(builder.CreateFreeze(builder.CreateExtractElement(value, index)), integerLike(source->getElementType()));
+      Value* bits = builder.CreateBitCast(builder.CreateFreeze(builder.CreateExtractElement(value, index)),
+                                          integerLike(source->getElementType()));
       Value* placed =
           builder.CreateShl(builder.CreateZExt(bits, integerLike(type)), index * source->getScalarSizeInBits());
       whole = whole != nullptr ? builder.CreateOr(whole, placed) : placed;

@@ -18,7 +18,9 @@ constexpr size_t maxOpenGroups = 16;
 Value* addressOf(Instruction& access) { return getLoadStorePointerOperand(&access); }
 
 bool isCandidate(Instruction& access, const Shapes& shapes) {
-  if (!isa<LoadInst, StoreInst>(access) || access.isAtomic() || getLoadStoreType(&access)->isPointerTy()) return false;
+  if (!isa<LoadInst, StoreInst>(access) || access.isAtomic() || access.isVolatile() ||
+      getLoadStoreType(&access)->isPointerTy())
+    return false;
   const Stride stride = shapes.likely(addressOf(access))[Lanes];
   const int64_t size = elementSize(access);
   return size != 0 && (!stride || *stride > size || *stride < -size);

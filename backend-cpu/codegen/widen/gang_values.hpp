@@ -11,7 +11,7 @@ namespace tuff::cpu {
 struct Part {
   unsigned vector = 0;
   unsigned row = 0;
- unsigned packedRows = 1;
+  unsigned packedRows = 1;
 };
 
 using Values = llvm::SmallVector<llvm::Value*, 8>;
@@ -36,8 +36,8 @@ class GangValues {
   /// The parts whose scalars cannot be had by adding a constant to another's.
   [[nodiscard]] llvm::SmallVector<Part, 8> independentParts(const Shape& shape) const;
   /// The parts in which to compute the vectors of a phi or a pure instruction.
- [[nodiscard]] llvm::SmallVector<Part, 8> packedParts(const llvm::Instruction& instruction) const;
- /// A shape that is uniform along an axis only if all these values are.
+  [[nodiscard]] llvm::SmallVector<Part, 8> packedParts(const llvm::Instruction& instruction) const;
+  /// A shape that is uniform along an axis only if all these values are.
   [[nodiscard]] Shape jointShape(llvm::ArrayRef<llvm::Value*> values) const;
   [[nodiscard]] llvm::Type* vectorType(llvm::Type* scalar, unsigned packedRows = 1) const;
 
@@ -79,12 +79,12 @@ class GangValues {
   }
   llvm::Value* addOffset(llvm::Value* base, llvm::Constant* offset);
   llvm::Value* makeVector(llvm::Value* value, Part part);
- llvm::Value* spread(llvm::Value* value, Part part);
+  llvm::Value* spread(llvm::Value* value, Part part);
   llvm::Value* createVectorCall(llvm::CallInst& call, Part part);
   [[nodiscard]] bool maskSeparates(const Shape& shape) const;
 
   const unsigned packedRows_;
- llvm::DenseMap<Key, llvm::Value*> scalars_;
+  llvm::DenseMap<Key, llvm::Value*> scalars_;
   llvm::DenseMap<Key, llvm::Value*> vectors_;
   llvm::DenseMap<const llvm::Value*, llvm::Value*> flags_;
   llvm::DenseMap<Key, llvm::Value*> recentVectors_;  ///< Made on demand; all dominate the insertion point.

@@ -4,6 +4,7 @@
 #include <llvm/IR/Module.h>
 
 #include "backend-cpu/codegen/widen/shuffles.hpp"
+#include "compiler/passes/prepared_kernel.hpp"
 
 using namespace llvm;
 
@@ -347,10 +348,12 @@ bool canWidenAccess(const Shapes& shapes, const Instruction& access) {
 }
 
 void widenAccess(GangValues& values, const AccessGroup& group, const TargetTransformInfo& target) {
-  if (values.shapes.exact(getLoadStorePointerOperand(group.anchor)).isUniform(Lanes))
-    accessOnce(values, *group.anchor);
-  else
-    RecordAccess(values, group, target).run();
+  Instruction& anchor = *group.anchor;
+  if (values.shapes.exact(getLoadStorePointerOperand(&anchor)).isUniform(Lanes)) return accessOnce(values, anchor);
+  // Vector accesses are plain ones, so this keeps one that another thread may watch or answer from leaving its loop.
+  if ((anchor.isAtomic() || anchor.isVolatile()) && getLoadStoreAddressSpace(&anchor) != address_space::Local)
+    values.builder.CreateFence(AtomicOrdering::SequentiallyConsistent, SyncScope::SingleThread);
+  RecordAccess(values, group, target).run();
 }
 
 }  // namespace tuff::cpu

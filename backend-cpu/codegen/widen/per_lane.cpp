@@ -9,8 +9,6 @@ using namespace llvm;
 namespace tuff::cpu {
 namespace {
 
-
-
 /// A struct of scalars becomes a struct of vectors.
 Value* insertLane(IRBuilder<>& builder, Value* vector, Value* scalar, Value* lane) {
   if (!scalar->getType()->isStructTy()) return builder.CreateInsertElement(vector, scalar, lane);

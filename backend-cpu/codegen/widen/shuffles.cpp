@@ -74,7 +74,8 @@ Values regroup(IRBuilderBase& builder, ArrayRef<Value*> vectors, unsigned length
 }
 
 Value* shiftLanes(IRBuilderBase& builder, Value* vector, Value* filler, unsigned distance) {
-  return builder.CreateShuffleVector(filler, vector, createSequentialMask(lengthOf(vector) - distance, lengthOf(vector), 0));
+  return builder.CreateShuffleVector(filler, vector,
+                                     createSequentialMask(lengthOf(vector) - distance, lengthOf(vector), 0));
 }
 
 Value* scanLanes(IRBuilderBase& builder, Value* vector, Value* identity, function_ref<Value*(Value*, Value*)> combine) {

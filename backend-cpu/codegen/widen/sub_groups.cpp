@@ -9,7 +9,9 @@ using namespace llvm;
 namespace tuff::cpu {
 namespace {
 
-unsigned constantArgument(const CallInst& call, unsigned index) { return cast<ConstantInt>(call.getArgOperand(index))->getZExtValue(); }
+unsigned constantArgument(const CallInst& call, unsigned index) {
+  return cast<ConstantInt>(call.getArgOperand(index))->getZExtValue();
+}
 
 Value* combine(IRBuilder<>& builder, Combination operation, Value* left, Value* right) {
   const bool isReal = left->getType()->isFPOrFPVectorTy();
@@ -53,7 +55,8 @@ Value* shuffle(GangValues& values, Value* vector, Value* sources) {
   IRBuilder<>& builder = values.builder;
   Value* result = PoisonValue::get(vector->getType());
   for (unsigned lane = 0; lane < values.gang.lanes; ++lane)
-    result = builder.CreateInsertElement(result, builder.CreateExtractElement(vector, builder.CreateExtractElement(sources, lane)), lane);
+    result = builder.CreateInsertElement(
+        result, builder.CreateExtractElement(vector, builder.CreateExtractElement(sources, lane)), lane);
   return result;
 }
 
@@ -64,8 +67,9 @@ Value* resultOf(GangValues& values, CallInst& call, Part part) {
   if (isPrimitive(&call, Primitive::SubGroupShuffle)) {
     Value* source = call.getArgOperand(1);
     operand = builder.CreateFreeze(operand);
-    return values.shapes.exact(source).isUniform(Lanes) ? builder.CreateExtractElement(operand, values.scalar(source, part))
-                                                         : shuffle(values, operand, values.vector(source, part));
+    return values.shapes.exact(source).isUniform(Lanes)
+               ? builder.CreateExtractElement(operand, values.scalar(source, part))
+               : shuffle(values, operand, values.vector(source, part));
   }
   const bool isBallot = isPrimitive(&call, Primitive::SubGroupBallot);
   Value* identity = isBallot ? Constant::getNullValue(operand->getType()) : values.vector(call.getArgOperand(1), part);
@@ -83,7 +87,9 @@ void widenSubGroupCall(GangValues& values, CallInst& call) {
     if (!shape.isUniform(Lanes))
       values.setVector(&call, part, result);
     else
-      values.setScalar(&call, part, result->getType()->isVectorTy() ? values.builder.CreateExtractElement(result, uint64_t{0}) : result);
+      values.setScalar(
+          &call, part,
+          result->getType()->isVectorTy() ? values.builder.CreateExtractElement(result, uint64_t{0}) : result);
   }
 }
 

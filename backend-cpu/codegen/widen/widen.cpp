@@ -28,7 +28,8 @@ class Widener {
         groups_(source, shapes_, analyses),
         target_(analyses.getResult<TargetIRAnalysis>(source)),
         builder_(source.getContext()),
-        values_(gang, shapes_, builder_, packedRows(gang, target_.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector) / 8)) {}
+        values_(gang, shapes_, builder_,
+                packedRows(gang, target_.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector) / 8)) {}
 
   Function* run() {
     auto* type = FunctionType::get(builder_.getInt1Ty(), source_.getFunctionType()->params(), false);
@@ -62,7 +63,8 @@ class Widener {
     if (!shapes_.exact(&phi)[Lanes])
       for (const Part part : values_.packedParts(phi))
         visit(
-            values_.vectorType(phi.getType(), part.packedRows), [&](Value* incoming) { return values_.vector(incoming, part); },
+            values_.vectorType(phi.getType(), part.packedRows),
+            [&](Value* incoming) { return values_.vector(incoming, part); },
             [&](Value* form) { values_.setVector(&phi, part, form); });
     if (shapes_.isConditional(&phi))
       visit(
@@ -106,7 +108,8 @@ class Widener {
       if (primitive == Primitive::Any) return values_.setScalar(&instruction, {}, any(instruction.getOperand(0)));
       if (primitive == Primitive::Commit) return commit();
       if (primitive == Primitive::Barrier || primitive == Primitive::SubGroupBarrier) return;
- if (primitive >= Primitive::SubGroupBallot && primitive <= Primitive::SubGroupCombine) return widenSubGroupCall(values_, cast<CallInst>(instruction));
+      if (primitive >= Primitive::SubGroupBallot && primitive <= Primitive::SubGroupCombine)
+        return widenSubGroupCall(values_, cast<CallInst>(instruction));
       return visitPure(instruction);
     }
     if (const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction))
