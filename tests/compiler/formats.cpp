@@ -50,7 +50,7 @@ TEST_CASE("malformed options get the error code of their call") {
   CHECK(errorOf([&] { parseLinkOptions(options); }) == CL_INVALID_LINKER_OPTIONS);
 }
 
-TEST_CASE("-enable-link-options goes only with a library") {
+TEST_CASE("link options can be enabled only for a library") {
   CHECK(parseLinkOptions("-enable-link-options -create-library").createsLibrary);
   CHECK(errorOf([] { parseLinkOptions("-enable-link-options"); }) == CL_INVALID_LINKER_OPTIONS);
 }
