@@ -9,6 +9,7 @@ from .suite import FOLDER
 
 FAILURES = ("fail", "crash", "timeout")
 NOT_RUN = "not-run"
+DEVICES = {"cpu": "CPU", "vulkan": "Vulkan, on lavapipe 25"}
 
 
 @dataclass(frozen=True)
@@ -78,3 +79,11 @@ def table(results: Results) -> str:
         rows.append([label, *(str(counts[column]) for column in columns), f"{seconds:.1f}"])
     end = None if any(result.seconds for result in results.values()) else -1
     return "\n".join(f"| {label:26} |" + "".join(f" {cell:>7} |" for cell in cells[:end]) for label, *cells in rows)
+
+
+def publish() -> None:
+    """Rewrites the tables that end the documentation's page."""
+    page = FOLDER.parent / "docs/conformance.md"
+    text, marker, _ = page.read_text().partition("--record. -->\n")
+    tables = (f"\n### {title}\n\n{table(read_recorded(device))}\n" for device, title in DEVICES.items())
+    page.write_text(text + marker + "".join(tables))
