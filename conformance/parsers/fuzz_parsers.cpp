@@ -77,10 +77,10 @@ void readCacheEntry(ByteView input) {
   cache.read(input);
 }
 
-constexpr std::array parsers{readCompileOptions,     readLinkOptions,          readContainer,
-                             readSpirv,              readPrintfBuffer,         readPrintfFormat,
-                             readCacheEntry,         readMessage<Container>,   readMessage<SourceRequest>,
-                             readMessage<CodeRequest>, readMessage<BuildReply>, readMessage<CodeReply>};
+constexpr std::array parsers{
+    readCompileOptions,         readLinkOptions,          readContainer,           readSpirv,
+    readPrintfBuffer,           readPrintfFormat,         readCacheEntry,          readMessage<Container>,
+    readMessage<SourceRequest>, readMessage<CodeRequest>, readMessage<BuildReply>, readMessage<CodeReply>};
 
 }  // namespace
 }  // namespace tuff
