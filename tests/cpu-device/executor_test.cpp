@@ -86,8 +86,9 @@ TEST_CASE("every task runs once, whoever submits and whoever helps") {
     }
     return isRight;
   };
-  std::vector<std::future<bool>> submitters;
-  for (unsigned seed = 0; seed < 3; ++seed) submitters.push_back(std::async(std::launch::async, submitMany, seed));
+  std::array<std::future<bool>, 3> submitters;
+  for (unsigned seed = 0; seed < submitters.size(); ++seed)
+    submitters[seed] = std::async(std::launch::async, submitMany, seed);
   for (auto& submitter : submitters) CHECK(submitter.get());
 }
 

@@ -69,7 +69,7 @@ struct Strided {
 
 TEST_CASE("a copy in two parts writes its bytes and no others") {
   const Stores stores = GENERATE(Stores::Cached, Stores::Streaming);
-  std::mt19937 random(1);
+  std::mt19937 random(GENERATE(1, 11));
   for (int round = 0; round < 60; ++round) {
     const Size3 extent{1 + random() % 1500, 1 + random() % 3, 1 + random() % 3};
     const size_t count = extent[0] * extent[1] * extent[2];
@@ -88,7 +88,7 @@ TEST_CASE("a copy in two parts writes its bytes and no others") {
 
 TEST_CASE("a fill in two parts keeps the pattern's phase at any alignment") {
   const Stores stores = GENERATE(Stores::Cached, Stores::Streaming);
-  std::mt19937 random(2);
+  std::mt19937 random(GENERATE(2, 12));
   for (int round = 0; round < 64; ++round) {
     Fill fill{.patternSize = 1U << round % 8};
     for (std::byte& byte : fill.pattern) byte = static_cast<std::byte>(random());

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 #include <cfenv>
 #include <cmath>
 #include <random>
@@ -68,7 +69,7 @@ TEST_CASE("printf rounds to nearest whatever the host does") {
 
 TEST_CASE("printf survives any format, and keeps what precedes it") {
   constexpr std::string_view alphabet = "%%%%-+ #0159.*$vhlzdsfgaxcpn";
-  std::mt19937 random(3);
+  std::mt19937 random(GENERATE(3, 13));
   for (int round = 0; round < 3000; ++round) {
     std::string format = "start";
     while (random() % 16 != 0) format += alphabet[random() % alphabet.size()];

@@ -15,6 +15,7 @@ constexpr cl_uint threadCount = 6;
 void onManyThreads(const std::function<cl_int(cl_uint)>& body) {
   std::latch start(threadCount);
   std::vector<std::future<cl_int>> threads;
+  threads.reserve(threadCount);
   for (cl_uint thread = 0; thread < threadCount; ++thread) {
     threads.push_back(std::async(std::launch::async, [&, thread] {
       start.arrive_and_wait();
@@ -141,7 +142,7 @@ TEST_CASE("a long chain across two queues runs, or fails, when its gate opens") 
       const cl_uint length = device.isCpu() ? 50'000 : 2'000;
       Owned<cl_event> last;
       for (cl_uint link = 0; link < length; ++link) {
-        const Owned<cl_event> previous = std::move(last);
+        const Owned<cl_event> previous = std::exchange(last, {});
         CL_OK(launch(link % 2 ? other : device.queue(), kernel, 1, {link == 0 ? gate.list() : previous.list(), 1},
                      last.receive()));
       }

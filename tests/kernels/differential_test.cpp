@@ -26,6 +26,13 @@ const std::vector<Shape> shapes{
     {3, {7, 5, 6}, {3, 2, 4}, {9, 1, 5}},
 };
 
+void compare(const DeviceProgram& program, const Reference& reference, const Trial& trial) {
+  if (!program.accepts(trial.shape)) return;
+  const std::string wrong = program.check(trial, reference.run(trial));
+  INFO(describe(trial) << ": " << wrong);
+  CHECK(wrong.empty());
+}
+
 void checkKernelsOf(const std::string& file, const TestDevice& device) {
   const std::string source = readSource("common.cl") + readSource(file);
   const Reference reference(source);
@@ -33,11 +40,7 @@ void checkKernelsOf(const std::string& file, const TestDevice& device) {
   const std::vector<std::string> kernels = program.kernelNames();
   REQUIRE_FALSE(kernels.empty());
   for (const std::string& kernel : kernels) {
-    for (const Shape& shape : shapes) {
-      const Trial trial{kernel, shape, 5, 0U - 11};
-      INFO(describe(trial));
-      if (program.accepts(shape)) CHECK(program.check(trial, reference.run(trial)) == "");
-    }
+    for (const Shape& shape : shapes) compare(program, reference, {kernel, shape, 5, 0U - 11});
   }
 }
 
@@ -61,10 +64,10 @@ TEST_CASE("random kernels agree with the host compiler") {
     sources += kernels.emplace_back(generateKernel(seed)).source;
   const Reference reference(sources);
   for (const RandomKernel& kernel : kernels) {
-    INFO(describe(kernel.trial));
+    INFO(kernel.trial.kernel);
     if (kernel.needsSubGroups && !hasAllSubGroupSizes(device.id())) continue;
     const DeviceProgram program(device.id(), kernel.source, kernel.options);
-    if (program.accepts(kernel.trial.shape)) CHECK(program.check(kernel.trial, reference.run(kernel.trial)) == "");
+    compare(program, reference, kernel.trial);
   }
 }
 

@@ -177,12 +177,13 @@ TEST_CASE("a long row of divergent branches before a barrier builds") {
   for (cl_uint branch = 0; branch < branches; ++branch)
     source += "if (v & 1u << " + std::to_string(branch % 29) + ") { v = v * 3 + 1; out[i] += v; }\n";
   source += "tile[i] = out[i]; barrier(CLK_LOCAL_MEM_FENCE); out[i] = tile[31 - i]; }";
-  CHECK(device.run<cl_uint>(source, {.global = {32}, .local = {32}}, Local{128}) == tabulate(32, [](cl_uint i) {
-          cl_uint sum = 0;
-          for (cl_uint branch = 0, value = (31 - i) * 2654435761U; branch < branches; ++branch)
-            if (value & 1U << branch % 29) sum += value = value * 3 + 1;
-          return sum;
-        }));
+  const Words expected = tabulate(32, [](cl_uint i) {
+    cl_uint sum = 0;
+    for (cl_uint branch = 0, value = (31 - i) * 2654435761U; branch < branches; ++branch)
+      if (value & 1U << branch % 29) sum += value = value * 3 + 1;
+    return sum;
+  });
+  CHECK(device.run<cl_uint>(source, {.global = {32}, .local = {32}}, Local{128}) == expected);
 }
 
 TEST_CASE("the C library's names are free for kernels and functions") {
