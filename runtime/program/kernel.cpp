@@ -156,7 +156,8 @@ class Kernel::ArgumentWriter {
   }
 
   void writeHidden(const ArgumentInfo& argument) {
-    if (argument.kind == ArgumentKind::PrintfBuffer) return store(argument, job_.addPrintfBuffer(code_.executable));
+    if (argument.kind == ArgumentKind::PrintfBuffer)
+      return job_.addPrintfArgument(code_.executable, &block_[argument.offset]);
     if (argument.kind == ArgumentKind::ProgramVariables) return store(argument, code_.executable->variablesAddress());
     require(job_.enqueueArea != 0, CL_INVALID_OPERATION, "a kernel that enqueues others cannot be recorded");
     store(argument, job_.enqueueArea);

@@ -74,6 +74,7 @@ class Family {
 
  private:
   void execute(Job& job, Child* parent) {
+    job.openPrintfBuffers();
     runNow(device_.backend(), job.commands());
     job.printOutput();
     if (parent) job.reportFaults();  // The task does so for its own job.

@@ -47,7 +47,7 @@ void Event::addCallback(const Callback& callback) {
     callbacks_.push_back(callback);
     hasCallbacks_ = true;
   }
-  callDueCallbacks();
+  if (status() <= callback.status) callDueCallbacks();
 }
 
 /// Callbacks have a thread of their own, so that they can neither stall a device nor meet a lock that the

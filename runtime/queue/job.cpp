@@ -112,24 +112,30 @@ std::span<std::byte> Job::allocateArguments(size_t size) {
   return {static_cast<std::byte*>(arena_.allocate(size, alignof(std::max_align_t))), size};
 }
 
-uint64_t Job::addPrintfBuffer(const std::shared_ptr<Executable>& executable) {
-  PrintfBuffer& buffer = printfBuffers_.emplace_back(
-      PrintfBuffer{.executable = executable, .allocation = device().backend().allocate(printfAllocationSize)});
+void Job::addPrintfArgument(const std::shared_ptr<Executable>& executable, std::byte* argument) {
+  if (printfBuffers_.empty() || printfBuffers_.back().executable != executable) printfBuffers_.push_back({executable});
+  printfBuffers_.back().arguments.push_back(argument);
+}
+
+void Job::openPrintfBuffers() {
   const PrintfHeader header{.capacity = limits::printfBufferSize};
-  commands_.emplace_back(
-      fillOf({buffer.allocation.get()}, {sizeof header, 1, 1}, std::as_bytes(std::span(&header, 1))));
-  return buffer.allocation->deviceAddress();
+  std::vector<Command> resets;
+  for (PrintfBuffer& buffer : printfBuffers_) {
+    buffer.allocation = device().backend().allocate(printfAllocationSize);
+    const uint64_t address = buffer.allocation->deviceAddress();
+    for (std::byte* argument : buffer.arguments) std::memcpy(argument, &address, sizeof address);
+    const Location start{buffer.allocation.get()};
+    resets.emplace_back(fillOf(start, {sizeof header, 1, 1}, std::as_bytes(std::span(&header, 1))));
+    if (buffer.allocation->hostPointer()) continue;
+    buffer.hostCopy.reset(new std::byte[printfAllocationSize]);
+    commands_.emplace_back(Copy{start, hostLocation(buffer.hostCopy.get()), {printfAllocationSize, 1, 1}});
+  }
+  commands_.insert(commands_.begin(), resets.begin(), resets.end());
 }
 
 void Job::launch(const Launch& launch, const std::shared_ptr<Executable>& executable) {
   if (executables_.empty() || executables_.back() != executable) executables_.push_back(executable);
   commands_.emplace_back(launch);
-  if (printfBuffers_.empty()) return;
-  PrintfBuffer& buffer = printfBuffers_.back();
-  if (buffer.hostCopy || buffer.allocation->hostPointer()) return;
-  buffer.hostCopy.reset(new std::byte[printfAllocationSize]);
-  commands_.emplace_back(
-      Copy{{buffer.allocation.get()}, hostLocation(buffer.hostCopy.get()), {printfAllocationSize, 1, 1}});
 }
 
 void Job::append(const Job& other) {

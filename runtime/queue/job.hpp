@@ -43,8 +43,11 @@ class Job {
   void use(std::shared_ptr<Memory> memory, Access access);
   /// Room for an argument block.
   std::span<std::byte> allocateArguments(size_t size);
-  /// Adds a printf buffer for the next launch, to be printed when the job ends, and returns its device address.
-  uint64_t addPrintfBuffer(const std::shared_ptr<Executable>& executable);
+  /// Notes where a launch takes the address of its printf buffer. Successive launches of one program share a buffer.
+  void addPrintfArgument(const std::shared_ptr<Executable>& executable, std::byte* argument);
+  [[nodiscard]] bool prints() const { return !printfBuffers_.empty(); }
+  /// Allocates the printf buffers, just before the job runs: they are large, and any number of jobs may be waiting.
+  void openPrintfBuffers();
   /// Adds a check for a launch to report to.
   LaunchCheck& addCheck(std::vector<LaunchCheck::Extent> extents) { return checks_.emplace_front(std::move(extents)); }
   void launch(const Launch& launch, const std::shared_ptr<Executable>& executable);
@@ -75,6 +78,7 @@ class Job {
   };
   struct PrintfBuffer {
     std::shared_ptr<Executable> executable;
+    std::vector<std::byte*> arguments;
     std::unique_ptr<Allocation> allocation;
     std::unique_ptr<std::byte[]> hostCopy;  ///< If the host cannot see the allocation.
   };

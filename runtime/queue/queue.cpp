@@ -19,6 +19,7 @@ Queue::Queue(Context& context, Slot slot, cl_command_queue_properties flags,
 Queue::~Queue() { context_->removeQueue(*this); }
 
 void Queue::enqueue(Task& task, Ordering ordering, bool willBeAwaited) {
+  task.seal();
   if (flags_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) return enqueueOutOfOrder(task, ordering, willBeAwaited);
   Ref<Event> previous(task);
   {

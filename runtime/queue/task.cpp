@@ -44,12 +44,14 @@ Task::Task(Queue& queue, cl_command_type commandType)
     : Event(commandType, CL_QUEUED), queue_(queue), job_(std::in_place, queue.context(), queue.slot()) {
   wantsTimes = queue.profiles() || traceIsOn();
   times_.queued = now();
-  if (queue.device().capabilities().keepsSubmissionOrder) orderedDevice_ = &queue.device().backend();
 }
 
-void Task::callOnHost(std::function<void()> function) {
-  hostCall_ = std::move(function);
-  orderedDevice_ = nullptr;
+void Task::callOnHost(std::function<void()> function) { hostCall_ = std::move(function); }
+
+void Task::seal() {
+  // One that prints is not handed over early, or each link of a long chain would hold a buffer at the same time.
+  const PlatformDevice& device = queue_->device();
+  if (device.capabilities().keepsSubmissionOrder && !hostCall_ && !job_->prints()) orderedDevice_ = &device.backend();
 }
 
 Task::~Task() = default;
@@ -107,6 +109,7 @@ void Task::migrateAndDispatch() {
 }
 
 void Task::dispatch() {
+  if (failure_ == CL_SUCCESS && !hostCall_ && job_->prints()) failure_ = statusOf([&] { job_->openPrintfBuffers(); });
   if (failure_ != CL_SUCCESS) {
     isDoomed_ = true;
   } else if (hostCall_) {

@@ -32,13 +32,15 @@ class Task final : public Event, private Work {
   /// Once it is complete, if its queue profiles.
   [[nodiscard]] const Times& times() const { return times_; }
 
-  /// Until it is scheduled.
+  /// Until it is sealed.
   Job& job() { return *job_; }
   /// Has the task call a function on the host once the job's memory is in place, instead of running its commands.
   void callOnHost(std::function<void()> function);
   /// For that function to say that what followed `time` was the work of child kernels.
   void noteChildrenStart(uint64_t time) { times_.ended = time; }
   void addAwaited(Event& event) { others_.push_back({this, nullptr, event}); }
+  /// Ends the making of the task, before any other can come to depend on it.
+  void seal();
   /// Makes room for more `predecessors` than one.
   void reservePredecessors(size_t count) { others_.resize(others_.size() + count, {this}); }
 

@@ -1,4 +1,5 @@
 #include <atomic>
+#include <fstream>
 
 #include "tests/support/events.hpp"
 #include "tests/support/test_device.hpp"
@@ -147,6 +148,27 @@ TEST_CASE("arguments that share bytes are not taken to be distinct, however hot 
   setArgument(kernel, 1, view.get());
   for (int round = 0; round < 300; ++round) CL_OK(launch(device, kernel, {4096}));
   CHECK(device.read<cl_int>(buffer) == std::vector<cl_int>(4096, 300 * 50));
+}
+
+TEST_CASE("waiting launches of a kernel that could print hold no buffer for it") {
+  const TestDevice device = GENERATE(everyDevice());
+  const auto kernel =
+      device.build(R"(kernel void k(global int* count) { if (++*count < 0) printf("wrapped"); })").kernel();
+  const Owned<cl_mem> count = device.buffer(std::vector<cl_int>(1));
+  setArgument(kernel, 0, count.get());
+  CL_OK(launch(device, kernel, {1}));
+  const auto mappedPages = [] {
+    int64_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages;
+    return pages;
+  };
+  const Owned<cl_event> gate = create(clCreateUserEvent, device.context());
+  CL_OK(clEnqueueBarrierWithWaitList(device.queue(), 1, gate.list(), nullptr));
+  const int64_t before = mappedPages();
+  for (int round = 0; round < 500; ++round) CL_OK(launch(device, kernel, {1}));
+  CHECK(mappedPages() - before < 500 * 256);
+  CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+  CHECK(device.read<cl_int>(count)[0] == 501);
 }
 
 TEST_CASE("a native kernel gets a copy of its arguments, with pointers in place of buffers") {
