@@ -1,11 +1,15 @@
 #include <CL/cl_ext.h>
 
 #include <array>
+#include <cstdlib>
 
 #include "tests/support/test_device.hpp"
 
 namespace tuff::test {
 namespace {
+
+// The API's tests are quick, and some need both kinds of device in one context.
+[[maybe_unused]] const int listsBothKinds = setenv("TUFF_DEVICES", "cpu,vulkan", 0);
 
 TEST_CASE("the platform is Tuff, and its devices are OpenCL 3.0") {
   const TestDevice device = GENERATE(everyDevice());
