@@ -19,7 +19,7 @@
 
 namespace tuff::test {
 
-/// The platform of this build, which lists the CPU and all Vulkan devices unless TUFF_DEVICES says otherwise.
+/// The platform of this build, which lists only the CPU unless TUFF_DEVICES says otherwise.
 cl_platform_id platform();
 std::vector<cl_device_id> allDevices();
 Catch::Generators::GeneratorWrapper<cl_device_id> everyDevice();
