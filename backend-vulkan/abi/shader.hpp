@@ -23,6 +23,7 @@ struct DispatchInputs {
   uint64_t constantsAddress;
   uint64_t scratchAddress;
   uint64_t overflowAddress;
+  uint64_t zero;  ///< Which a compiler cannot know.
 };
 
 /// Bytes of the inputs, and where the shader expects them. A slot takes 8 bytes if `size` is 8, and else 4.

@@ -20,6 +20,9 @@ struct Target {
   bool hasDouble = false;
   bool fusedMultiplyAdd = false;
   bool exactDivision = false;  ///< Division and square root of floats are correctly rounded.
+  /// Reciprocal square roots, exponentials, logarithms and sines are single instructions, with IEEE special cases.
+  bool hasTranscendentalUnit = false;
+  uint32_t subGroupSize = 32;
   uint32_t pushConstantSize = 128;
   uint32_t maxPrivateArraySize = 32 << 10;  ///< In bytes. Larger arrays go to scratch memory.
 };

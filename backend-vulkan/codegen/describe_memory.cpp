@@ -1,7 +1,8 @@
 #include <llvm/IR/Module.h>
 
 #include "backend-vulkan/codegen/passes.hpp"
-#include "compiler/passes/prepared_kernel.hpp"
+#include "compiler/builtins/address_space.hpp"
+#include "compiler/client/reflection.hpp"
 
 namespace tuff::vulkan {
 

@@ -1,17 +1,16 @@
 // The pipeline from a prepared kernel to Vulkan SPIR-V.
 #include "backend-vulkan/codegen/generate.hpp"
 
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
 
-#include <cstdlib>
-
-#include <llvm/IR/DebugInfo.h>
 #include "backend-vulkan/abi/shader.hpp"
 #include "backend-vulkan/abi/variant.hpp"
 #include "backend-vulkan/codegen/emit/emit_spirv.hpp"
 #include "backend-vulkan/codegen/emit/inspect_spirv.hpp"
 #include "backend-vulkan/codegen/passes.hpp"
 #include "support/serialize.hpp"
+#include "support/settings.hpp"
 
 namespace tuff::vulkan {
 
@@ -28,7 +27,9 @@ bool mayPoll(const llvm::Instruction& instruction) {
 
 BuiltinTraits builtinTraits(ByteView variant) {
   const Target target = deserialize<Variant>(variant).target;
-  return {.fusedMultiplyAdd = target.fusedMultiplyAdd, .doublePrecision = target.hasDouble};
+  return {.fusedMultiplyAdd = target.fusedMultiplyAdd,
+          .doublePrecision = target.hasDouble,
+          .transcendentalInstructions = target.hasTranscendentalUnit};
 }
 
 Bytes generate(PreparedKernel kernel, ByteView serializedVariant) {
@@ -56,18 +57,24 @@ Bytes generate(PreparedKernel kernel, ByteView serializedVariant) {
   scalarize(function);
   simplifyControlFlow(function);  // Removes switches, which may have any integer type.
   legalizeIntegers(function);
+  hideRoundTrips(function);
   removeRedundancy(function);
 
   placeInputs(function, variant.target, shader);  // Late, so that only inputs in use take room.
   const Constructs constructs = structurize(function);
   shader.spirv = emitSpirv(function, constructs, arrays.arrays, shader.pushed, variant.target);
-  if (std::getenv("TUFF_VULKAN_VALIDATE")) validate(shader.spirv);
+  if (isSwitchedOn("TUFF_VULKAN_VALIDATE")) validate(shader.spirv);
   return serialize(shader);
 }
 
 Bytes typicalVariant() {
   constexpr FloatControls controls{.preservesSpecialValues = true, .roundsToNearest = true};
-  return serialize(Variant{.target = {controls, controls, controls, /*hasDouble=*/true, /*fusedMultiplyAdd=*/true},
+  return serialize(Variant{.target = {.halfControls = controls,
+                                      .singleControls = controls,
+                                      .doubleControls = controls,
+                                      .hasDouble = true,
+                                      .fusedMultiplyAdd = true,
+                                      .hasTranscendentalUnit = true},
                            .hasNarrowRange = true});
 }
 

@@ -1,4 +1,5 @@
 #include "backend-vulkan/codegen/passes.hpp"
+#include "compiler/client/reflection.hpp"
 
 namespace tuff::vulkan {
 

@@ -6,7 +6,8 @@
 #include "backend-vulkan/codegen/array_index.hpp"
 #include "backend-vulkan/codegen/passes.hpp"
 #include "backend-vulkan/codegen/variable_groups.hpp"
-#include "compiler/passes/prepared_kernel.hpp"
+#include "compiler/builtins/address_space.hpp"
+#include "compiler/client/reflection.hpp"
 #include "support/error.hpp"
 
 namespace tuff::vulkan {

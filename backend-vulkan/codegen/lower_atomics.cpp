@@ -1,7 +1,7 @@
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "backend-vulkan/codegen/passes.hpp"
-#include "compiler/passes/prepared_kernel.hpp"
+#include "compiler/builtins/address_space.hpp"
 
 namespace tuff::vulkan {
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "backend-vulkan/codegen/passes.hpp"
+#include "compiler/client/reflection.hpp"
 
 namespace tuff::vulkan {
 
@@ -94,12 +95,18 @@ void returnIfBeyondExtent(Function& function) {
 
 void lowerWorkItemQueries(Function& function, const KernelInfo& kernel, const Variant& variant) {
   for (CallInst* call : instructionsOf<CallInst>(function)) {
-    StringRef query = call->getCalledOperand()->getName();
+    StringRef query = calleeName(call);
     if (!query.consume_front("__tuff_")) continue;
     IRBuilder<> builder(call);
     Value* answer = nullptr;
     if (query == "work_dimensions")
       answer = readInput(builder, builder.getInt32Ty(), offsetof(DispatchInputs, dimensions));
+    else if (query == "sub_group_size")
+      answer = builder.getInt32(variant.target.subGroupSize);
+    else if (query == "sub_group_id")
+      answer = within(readBuiltIn(builder, spv::BuiltIn::SubgroupId, 0), 0, maxWorkGroupSize);
+    else if (query == "sub_group_local_id")
+      answer = within(readBuiltIn(builder, spv::BuiltIn::SubgroupLocalInvocationId, 0), 0, variant.target.subGroupSize);
     else if (call->arg_size() == 1 && isa<ConstantInt>(call->getArgOperand(0)))
       answer = Queries(builder, kernel, variant, constantOperand(call, 0)).answer(query);
     if (answer) replace(*call, builder.CreateZExt(answer, call->getType()));

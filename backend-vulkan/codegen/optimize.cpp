@@ -5,7 +5,7 @@
 #include <llvm/Passes/PassBuilder.h>
 
 #include "backend-vulkan/codegen/passes.hpp"
-#include "compiler/passes/prepared_kernel.hpp"
+#include "compiler/builtins/address_space.hpp"
 #include "support/error.hpp"
 
 namespace tuff::vulkan {

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "backend-vulkan/codegen/passes.hpp"
-#include "compiler/passes/prepared_kernel.hpp"
+#include "compiler/builtins/address_space.hpp"
 
 namespace tuff::vulkan {
 

@@ -5,7 +5,10 @@
 #include "backend-vulkan/abi/shader.hpp"
 #include "backend-vulkan/abi/variant.hpp"
 #include "backend-vulkan/codegen/shader_ir.hpp"
-#include "compiler/client/reflection.hpp"
+
+namespace tuff {
+struct KernelInfo;
+}
 
 namespace tuff::vulkan {
 
@@ -63,6 +66,10 @@ void simplifyControlFlow(llvm::Function& function);
 
 /// Rewrites arithmetic on integers of other widths than 8, 16, 32 and 64 bits. Booleans keep their logic.
 void legalizeIntegers(llvm::Function& function);
+
+/// Drivers take a conversion and its inverse to cancel, though the first rounds. This passes the rounded bits through
+/// an operation that they cannot see through.
+void hideRoundTrips(llvm::Function& function);
 
 /// Drops dead and repeated instructions, and changes no block.
 void removeRedundancy(llvm::Function& function);

@@ -2,7 +2,7 @@
 #include <map>
 
 #include "backend-vulkan/codegen/passes.hpp"
-#include "compiler/passes/prepared_kernel.hpp"
+#include "compiler/builtins/address_space.hpp"
 
 namespace tuff::vulkan {
 

@@ -1,7 +1,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "backend-vulkan/codegen/passes.hpp"
-#include "compiler/passes/prepared_kernel.hpp"
+#include "compiler/builtins/address_space.hpp"
 
 namespace tuff::vulkan {
 
@@ -70,8 +70,8 @@ void resolveGenericAccesses(Function& function) {
     if (pointer && pointer->get()->getType()->getPointerAddressSpace() == address_space::Generic) {
       for (const unsigned space : spaces) branchOff(*instruction, space);
       castPointer(*instruction, address_space::Global);
-    } else if (auto* call = dyn_cast<CallInst>(instruction)) {
-      if (call->getCalledOperand()->getName() == "__tuff_address_space_of") answerAddressSpace(*call);
+    } else if (calleeName(instruction) == "__tuff_address_space_of") {
+      answerAddressSpace(*cast<CallInst>(instruction));
     }
   }
 }

@@ -16,12 +16,12 @@ namespace {
 constexpr std::array<StringLiteral, 5> operationPrefixes{"tuff.input.", "tuff.builtin.", "tuff.specialization.",
                                                          "tuff.address.", "tuff.element."};
 
+}  // namespace
+
 StringRef calleeName(const Value* value) {
   const auto* call = dyn_cast<CallInst>(value);
   return call && call->getCalledFunction() ? call->getCalledFunction()->getName() : "";
 }
-
-}  // namespace
 
 CallInst* callOperation(IRBuilderBase& builder, Operation operation, Type* type, ArrayRef<Value*> operands) {
   const std::string suffix = type->isPointerTy()
@@ -78,7 +78,9 @@ void eraseAll(ArrayRef<Instruction*> instructions) {
   for (Instruction* instruction : instructions) instruction->eraseFromParent();
 }
 
-bool isBarrier(const Instruction& instruction) { return calleeName(&instruction) == "__tuff_barrier"; }
+bool isBarrier(const Instruction& instruction) {
+  return is_contained({"__tuff_barrier", "__tuff_sub_group_barrier"}, calleeName(&instruction));
+}
 
 void forEachFinalUser(const Value& pointer, function_ref<void(const User&)> visit) {
   SmallVector<const Value*> pointers{&pointer};

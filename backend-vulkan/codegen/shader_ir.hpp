@@ -14,7 +14,7 @@ namespace tuff::vulkan {
 /// Calls that stand for what LLVM has no instruction for.
 enum class Operation : uint8_t {
   Input,           ///< (offset): an integer out of the DispatchInputs or the argument block behind them.
-  BuiltIn,         ///< (spv::BuiltIn, dimension).
+  BuiltIn,         ///< (spv::BuiltIn, dimension). Those of sub-groups have only one.
   Specialization,  ///< (id).
   Address,         ///< (address): a pointer to a local or private variable.
   Element,         ///< (array, element[, lane]): a place in an Array, for the one access that uses it.
@@ -68,6 +68,9 @@ void replace(llvm::Instruction& instruction, llvm::Value* replacement);
 /// Erases instructions that may still refer to each other.
 void eraseAll(llvm::ArrayRef<llvm::Instruction*> instructions);
 
+/// Empty unless the value is a call.
+llvm::StringRef calleeName(const llvm::Value* value);
+/// Of a work-group or a sub-group.
 bool isBarrier(const llvm::Instruction& instruction);
 
 /// Visits whatever uses the pointer or one derived from it, other than to derive another.

@@ -1,3 +1,5 @@
+#include <llvm/IR/NoFolder.h>
+
 #include "backend-vulkan/codegen/passes.hpp"
 
 namespace tuff::vulkan {
@@ -104,7 +106,7 @@ class Splitter {
   }
 
   Instruction& access_;
-  IRBuilder<> builder_;
+  IRBuilder<NoFolder> builder_;  ///< Folding would leave constant expressions of vectors behind.
   const DataLayout& layout_;
 };
 

@@ -8,7 +8,7 @@
 #include <llvm/IR/Module.h>
 
 #include "backend-vulkan/codegen/shader_ir.hpp"
-#include "compiler/passes/prepared_kernel.hpp"
+#include "compiler/builtins/address_space.hpp"
 
 namespace tuff::vulkan {
 

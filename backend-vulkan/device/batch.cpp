@@ -5,7 +5,7 @@
 namespace tuff::vulkan {
 namespace {
 
-constexpr uint64_t stagingAlignment = 8;
+constexpr uint64_t stagingAlignment = 16;
 constexpr const char* action = "record commands";
 
 struct Scope {

@@ -17,19 +17,27 @@ constexpr uint32_t lavapipeArraySize = 1024;
 
 /// The first match counts.
 constexpr KnownDriver knownDrivers[] = {
-    {VK_DRIVER_ID_NVIDIA_PROPRIETARY, 0, {.fusedMultiplyAdd = true, .exactDoubles = true, .keepsHalfDenormals = true}},
+    {VK_DRIVER_ID_NVIDIA_PROPRIETARY,
+     0,
+     {.fusedMultiplyAdd = true,
+      .exactDoubles = true,
+      .hasTranscendentalUnit = true,
+      .keepsHalfDenormals = true,
+      .fillsSubGroups = true}},
     {VK_DRIVER_ID_MESA_LLVMPIPE,
      26,
      {.fusedMultiplyAdd = true,
       .exactDivision = true,
       .exactDoubles = true,
       .keepsHalfDenormals = true,
+      .fillsSubGroups = true,
       .maxPrivateArraySize = lavapipeArraySize}},
     {VK_DRIVER_ID_MESA_LLVMPIPE,
      25,
      {.exactDivision = true,
       .exactDoubles = true,
       .keepsHalfDenormals = true,
+      .fillsSubGroups = true,
       .maxPrivateArraySize = lavapipeArraySize}},
     {VK_DRIVER_ID_MESA_LLVMPIPE, 0, {.fault = "lavapipe before version 25 may end long loops early"}},
 };

@@ -68,6 +68,7 @@ Features chooseFeatures(const PhysicalDevice& device) {
   TUFF_WANT(core, shaderFloat64);
   TUFF_WANT(version12, shaderBufferInt64Atomics);
   TUFF_WANT(version12, shaderSharedInt64Atomics);
+  TUFF_WANT(version12, shaderSubgroupExtendedTypes);
 #undef TUFF_NEED
 #undef TUFF_WANT
   return chosen;
@@ -120,6 +121,7 @@ Target targetOf(const PhysicalDevice& device, const VkPhysicalDeviceVulkan12Prop
                 .hasDouble = device.features.core.shaderFloat64 != 0 && facts.exactDoubles,
                 .fusedMultiplyAdd = facts.fusedMultiplyAdd,
                 .exactDivision = facts.exactDivision,
+                .hasTranscendentalUnit = facts.hasTranscendentalUnit,
                 .pushConstantSize = std::min(device.properties.limits.maxPushConstantsSize, maxPushConstantSize),
                 .maxPrivateArraySize = facts.maxPrivateArraySize};
   demand(target.singleControls.preservesSpecialValues, "infinities and NaNs");
@@ -139,6 +141,18 @@ void describeArithmetic(PhysicalDevice& device, const DriverFacts& facts) {
         basic | (target.halfControls.preservesDenormals || facts.keepsHalfDenormals ? CL_FP_DENORM : 0);
   capabilities.hasInt64Atomics = device.features.version12.shaderBufferInt64Atomics != 0 &&
                                  device.features.version12.shaderSharedInt64Atomics != 0;
+}
+
+void describeSubGroups(PhysicalDevice& device, const VkPhysicalDeviceVulkan11Properties& offered,
+                       const DriverFacts& facts) {
+  constexpr VkSubgroupFeatureFlags needed = VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT |
+                                            VK_SUBGROUP_FEATURE_ARITHMETIC_BIT | VK_SUBGROUP_FEATURE_CLUSTERED_BIT;
+  if (!facts.fillsSubGroups || (offered.subgroupSupportedOperations & needed) != needed ||
+      device.features.version12.shaderSubgroupExtendedTypes == 0)
+    return;
+  device.target.subGroupSize = offered.subgroupSize;
+  device.capabilities.subGroupSizes = {offered.subgroupSize};
+  device.capabilities.defaultSubGroupSize = offered.subgroupSize;
 }
 
 const char* vendorName(uint32_t id) {
@@ -194,6 +208,7 @@ PhysicalDevice examine(std::shared_ptr<const Instance> instance, VkPhysicalDevic
   chooseQueue(device);
   describeMemory(device, details, forceStaging);
   describeArithmetic(device, facts);
+  describeSubGroups(device, details.version11, facts);
   describeExecution(device, details);
   return device;
 }

@@ -6,8 +6,10 @@
 namespace tuff::vulkan {
 namespace {
 
-/// Bounds the memory that one command takes, however many rows a copy has.
-constexpr size_t maxRegions = 1 << 16;
+// Beyond either of these a kernel copies faster than Vulkan's command.
+constexpr uint64_t maxCommandRows = 16;
+constexpr uint64_t maxCommandSize = Batch::stagingSize;
+
 constexpr uint64_t maxSeedSize = 16 << 10;
 
 VkBuffer bufferOf(const Location& location) { return static_cast<Buffer*>(location.allocation)->handle(); }
@@ -44,36 +46,11 @@ void forEachRow(const Copy& copy, Visit visit) {
       visit(VkBufferCopy{offsetOf(copy.source, row, slice), offsetOf(copy.target, row, slice), extent[0]});
 }
 
-/// Gathers regions into few commands.
-class RegionList {
- public:
-  RegionList(const DeviceFunctions& vk, BatchRing& ring) : vk_(vk), ring_(ring) {}
-
-  void add(VkBuffer source, VkBuffer target, const VkBufferCopy& region) {
-    source_ = source;
-    target_ = target;
-    regions_.push_back(region);
-    if (regions_.size() == maxRegions) submit();
-  }
-
-  void record() {
-    if (regions_.empty()) return;
-    vk_.CmdCopyBuffer(ring_.current().after(Stage::Transfer), source_, target_, regions_.size(), regions_.data());
-    regions_.clear();
-  }
-
-  void submit() {
-    record();
-    ring_.submit();
-  }
-
- private:
-  const DeviceFunctions& vk_;
-  BatchRing& ring_;
-  VkBuffer source_ = VK_NULL_HANDLE;
-  VkBuffer target_ = VK_NULL_HANDLE;
-  std::vector<VkBufferCopy> regions_;
-};
+void copyAtOnce(const Copy& copy) {
+  forEachRow(copy, [&](const VkBufferCopy& row) {
+    std::memmove(bytesAt(copy.target, row.dstOffset), bytesAt(copy.source, row.srcOffset), row.size);
+  });
+}
 
 void repeatPattern(std::byte* target, uint64_t size, const Fill& fill) {
   for (uint64_t index = 0; index < size; ++index) target[index] = fill.pattern[index & (fill.patternSize - 1)];
@@ -97,15 +74,21 @@ void TransferRecorder::record(const Copy& copy) {
 
 void TransferRecorder::copyOnHost(const Copy& copy) {
   if (ring_.current().hasCommands() || !ring_.isIdle()) ring_.drain();
-  forEachRow(copy, [&](const VkBufferCopy& row) {
-    std::memmove(bytesAt(copy.target, row.dstOffset), bytesAt(copy.source, row.srcOffset), row.size);
-  });
+  copyAtOnce(copy);
 }
 
 void TransferRecorder::copyOnDevice(const Copy& copy) {
-  RegionList regions(vk_, ring_);
-  forEachRow(copy, [&](const VkBufferCopy& row) { regions.add(bufferOf(copy.source), bufferOf(copy.target), row); });
-  regions.record();
+  const Size3 extent = joinRows(copy.source, copy.target, copy.extent);
+  const uint64_t rows = extent[1] * extent[2];
+  if (rows == 0) return;
+  if (rows > maxCommandRows || rows * extent[0] > maxCommandSize) {
+    kernels_.record({copy.source, copy.target, extent});
+    return;
+  }
+  std::vector<VkBufferCopy> regions;
+  forEachRow(copy, [&](const VkBufferCopy& row) { regions.push_back(row); });
+  vk_.CmdCopyBuffer(ring_.current().after(Stage::Transfer), bufferOf(copy.source), bufferOf(copy.target),
+                    regions.size(), regions.data());
 }
 
 void TransferRecorder::copyThroughStaging(const Copy& copy) {
@@ -116,25 +99,36 @@ void TransferRecorder::copyThroughStaging(const Copy& copy) {
   const auto overlaps = [&](const Download& download) { return download.begin < end && host.offset < download.end; };
   if (isUpload && std::ranges::any_of(downloads_, overlaps)) ring_.drain();
 
-  RegionList regions(vk_, ring_);
-  forEachRow(copy, [&](const VkBufferCopy& row) {
-    for (uint64_t done = 0; done < row.size;) {
-      if (ring_.current().stagingLeft() == 0) regions.submit();
-      Batch& batch = ring_.current();
-      const uint64_t size = std::min(row.size - done, batch.stagingLeft());
-      const Staged staged = batch.stage(size);
-      if (isUpload) {
-        std::memcpy(staged.bytes(), bytesAt(host, row.srcOffset + done), size);
-        regions.add(staged.buffer.handle(), bufferOf(copy.target), {staged.offset, row.dstOffset + done, size});
-      } else {
-        batch.copyAfterwards(bytesAt(host, row.dstOffset + done), staged.bytes(), size);
-        regions.add(bufferOf(copy.source), staged.buffer.handle(), {row.srcOffset + done, staged.offset, size});
+  const auto [size, rows, slices] = joinRows(copy.source, copy.target, copy.extent);
+  const uint64_t width = std::min(size, Batch::stagingSize);
+  const uint64_t height = Batch::stagingSize / width;
+  for (uint64_t slice = 0; slice < slices; ++slice) {
+    for (uint64_t row = 0; row < rows; row += height) {
+      for (uint64_t column = 0; column < size; column += width) {
+        Copy part{copy.source, copy.target, {std::min(width, size - column), std::min(height, rows - row), 1}};
+        for (Location* side : {&part.source, &part.target}) side->offset = offsetOf(*side, row, slice) + column;
+        stageRows(part);
       }
-      done += size;
     }
-  });
-  regions.record();
+  }
   if (!isUpload) downloads_.push_back({host.offset, end, ring_.currentNumber()});
+}
+
+/// The rows, which fit the staging buffer, lie in it without gaps.
+void TransferRecorder::stageRows(const Copy& rows) {
+  const uint64_t size = rows.extent[0] * rows.extent[1];
+  Batch& batch = ring_.withStaging(size);
+  const Staged staged = batch.stage(size);
+  const Location packed{&staged.buffer, staged.offset, rows.extent[0]};
+  if (rows.target.allocation) {
+    copyAtOnce({rows.source, packed, rows.extent});
+    copyOnDevice({packed, rows.target, rows.extent});
+  } else {
+    copyOnDevice({rows.source, packed, rows.extent});
+    forEachRow({packed, rows.target, rows.extent}, [&](const VkBufferCopy& row) {
+      batch.copyAfterwards(bytesAt(rows.target, row.dstOffset), bytesAt(packed, row.srcOffset), row.size);
+    });
+  }
 }
 
 /// Fills the first row, copies that to the other rows, and then the first slice to the other slices.

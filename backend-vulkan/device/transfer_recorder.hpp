@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend-vulkan/device/batch_ring.hpp"
+#include "backend-vulkan/device/copy_kernels.hpp"
 
 namespace tuff::vulkan {
 
@@ -8,7 +8,8 @@ namespace tuff::vulkan {
 /// buffer; then they are done at once.
 class TransferRecorder {
  public:
-  TransferRecorder(const LogicalDevice& device, BatchRing& ring) : vk_(device.vk()), ring_(ring) {}
+  TransferRecorder(const LogicalDevice& device, BatchRing& ring, LaunchRecorder& launches)
+      : vk_(device.vk()), ring_(ring), kernels_(device, launches) {}
 
   static bool runsOnHost(const Copy& copy);
   void record(const Copy& copy);
@@ -25,10 +26,12 @@ class TransferRecorder {
   void copyOnHost(const Copy& copy);
   void copyOnDevice(const Copy& copy);
   void copyThroughStaging(const Copy& copy);
+  void stageRows(const Copy& rows);
   void fillRow(const Location& start, uint64_t size, const Fill& fill);
 
   const DeviceFunctions& vk_;
   BatchRing& ring_;
+  CopyKernels kernels_;
   std::deque<Download> downloads_;
 };
 

@@ -1,11 +1,11 @@
 #include "backend-vulkan/device/vulkan_devices.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "backend-vulkan/device/vulkan_device.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
+#include "support/settings.hpp"
 
 namespace tuff::vulkan {
 namespace {
@@ -19,8 +19,7 @@ int rankOf(const PhysicalDevice& device) {
 }
 
 std::vector<PhysicalDevice> usableDevices(bool includeSoftware) {
-  const char* staging = std::getenv("TUFF_VULKAN_STAGING");
-  const bool forceStaging = staging && std::string_view(staging) == "1";
+  const bool forceStaging = isSwitchedOn("TUFF_VULKAN_STAGING");
   const auto instance = std::make_shared<const Instance>(Instance::openLoader());
   std::vector<PhysicalDevice> devices;
   for (VkPhysicalDevice handle : listOf<VkPhysicalDevice>(instance->EnumeratePhysicalDevices, instance->handle)) {

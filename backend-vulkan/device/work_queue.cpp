@@ -27,7 +27,7 @@ bool usesDevice(const Command& command) {
 WorkQueue::WorkQueue(const LogicalDevice& device)
     : ring_(device),
       launches_(device, ring_),
-      transfers_(device, ring_),
+      transfers_(device, ring_, launches_),
       recorder_(startThread("tuff-vk-record", [this] { serve(); })) {}
 
 WorkQueue::~WorkQueue() {

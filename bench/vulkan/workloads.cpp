@@ -73,6 +73,7 @@ std::vector<Workload> workloads(bool small) {
        {side, side},
        {16, 16},
        launches},
+      triad("one-launch", 256, 1),
       triad("chain-of-1000", 256, 1000),
   };
 }

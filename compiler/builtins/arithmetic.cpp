@@ -56,6 +56,31 @@ Value* approximateSquareRoot(BuiltinCall& call) {
   return squareRoot(call);
 }
 
+/// Whether the device's own instruction may serve a function of floats.
+bool takesInstruction(BuiltinCall& call, bool isAccurateEnough) {
+  const bool isAllowed = isAccurateEnough || call.traits().relaxedMath || call.name().operation.starts_with("native_");
+  if (!isAllowed || !call.traits().transcendentalInstructions || !call.type()->getScalarType()->isFloatTy())
+    return false;
+  call.getFastMathFlags().setApproxFunc();
+  return true;
+}
+
+template <intrinsic::ID Id>
+Value* transcendental(BuiltinCall& call) {
+  return takesInstruction(call, false) ? same<Id>(call) : call.forwardToLibrary();
+}
+
+Value* reciprocalRoot(BuiltinCall& call) {
+  if (!takesInstruction(call, true)) return call.forwardToLibrary();
+  return call.CreateFDiv(ConstantFP::get(call.type(), 1), same<intrinsic::sqrt>(call));
+}
+
+Value* nativeQuotient(BuiltinCall& call) {
+  if (!takesInstruction(call, false)) return call.forwardToLibrary();
+  const auto operands = call.arguments();
+  return call.CreateFDiv(operands.size() == 1 ? ConstantFP::get(call.type(), 1) : operands[0], operands.back());
+}
+
 /// A literal exponent such as 2 or -1.5 takes a few products. Each adds its rounding, which sets the range.
 Value* power(BuiltinCall& call) {
   using namespace llvm::PatternMatch;
@@ -209,6 +234,23 @@ constexpr Lowering lowerings[] = {
     {"sqrt", squareRoot},
     {"native_sqrt", approximateSquareRoot},
     {"half_sqrt", approximateSquareRoot},
+    {"rsqrt", reciprocalRoot},
+    {"native_rsqrt", reciprocalRoot},
+    {"half_rsqrt", reciprocalRoot},
+    {"native_recip", nativeQuotient},
+    {"native_divide", nativeQuotient},
+    {"exp", transcendental<intrinsic::exp>},
+    {"native_exp", transcendental<intrinsic::exp>},
+    {"exp2", transcendental<intrinsic::exp2>},
+    {"native_exp2", transcendental<intrinsic::exp2>},
+    {"log", transcendental<intrinsic::log>},
+    {"native_log", transcendental<intrinsic::log>},
+    {"log2", transcendental<intrinsic::log2>},
+    {"native_log2", transcendental<intrinsic::log2>},
+    {"sin", transcendental<intrinsic::sin>},
+    {"native_sin", transcendental<intrinsic::sin>},
+    {"cos", transcendental<intrinsic::cos>},
+    {"native_cos", transcendental<intrinsic::cos>},
     {"fmin", same<intrinsic::minnum>},
     {"fmax", same<intrinsic::maxnum>},
     {"fmin_common", choose<llvm::CmpInst::FCMP_OGT>},

@@ -16,6 +16,9 @@ struct BuiltinTraits {
   bool doublePrecision = true;
   bool exponentInstructions = false;  ///< The back end has the __tuff_elementwise_* primitives.
   bool keepsColdCalls = false;  ///< The back end takes calls of the library's rare paths, so those are not inlined.
+  /// llvm.exp2, log2, sin and cos of floats are quick and as good as relaxed maths asks, and an approximate
+  /// 1 / sqrt(x) is within 2 ulp.
+  bool transcendentalInstructions = false;
   bool relaxedMath = false;     ///< -cl-fast-relaxed-math or -cl-unsafe-math-optimizations.
   bool staysAsWritten = false;  ///< The kernel is inlined but not simplified, for a checker or a debugger.
 };

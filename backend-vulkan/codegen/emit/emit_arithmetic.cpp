@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include "backend-vulkan/codegen/shader_ir.hpp"
@@ -114,6 +115,10 @@ class Emitter {
         type_(values.typeOf(instruction.getType())) {}
 
   Id emit() {
+    using namespace PatternMatch;
+    if (Value* square = nullptr; match(&instruction_, m_FDiv(m_FPOne(), m_Sqrt(m_Value(square)))) &&
+                                 instruction_.hasApproxFunc() && instruction_.getType()->isFloatTy())
+      return computeExtended(GLSLstd450InverseSqrt, {values_.idOf(square)});
     if (const std::optional<Op> operation = counterpartOf(instruction_))
       return keepAsWritten(compute(*operation, operands(instruction_.getNumOperands())));
     if (const auto* conversion = dyn_cast<CastInst>(&instruction_)) return convert(*conversion);

@@ -1,6 +1,7 @@
 #include "backend-vulkan/codegen/emit/emit_spirv.hpp"
 
 #include "backend-vulkan/codegen/emit/emit_arithmetic.hpp"
+#include "backend-vulkan/codegen/emit/emit_sub_group.hpp"
 #include "backend-vulkan/codegen/emit/memory_emitter.hpp"
 
 namespace tuff::vulkan {
@@ -81,14 +82,17 @@ class FunctionEmitter {
     if (pointerUseOf(instruction)) return memory_.access(instruction);
     if (const auto* phi = dyn_cast<PHINode>(&instruction)) return emitPhi(*phi);
     if (const auto* part = dyn_cast<ExtractValueInst>(&instruction)) return partOfExchange(*part);
-    if (!instruction.getType()->isVoidTy()) return emitArithmetic(instruction, writer_, values_, target_);
+    if (!instruction.getType()->isVoidTy()) {
+      const Id exchanged = emitSubGroup(instruction, writer_, values_);
+      return exchanged != 0 ? exchanged : emitArithmetic(instruction, writer_, values_, target_);
+    }
 
     if (const auto* branch = dyn_cast<BranchInst>(&instruction))
       emitBranch(*branch);
     else if (const auto* fence = dyn_cast<FenceInst>(&instruction))
       memory_.fence(*fence);
     else if (isBarrier(instruction))
-      memory_.barrier();
+      memory_.barrier(calleeName(&instruction).contains("sub_group") ? spv::Scope::Subgroup : spv::Scope::Workgroup);
     else if (isa<ReturnInst, UnreachableInst>(instruction))
       writer_.execute(isa<ReturnInst>(instruction) ? Op::OpReturn : Op::OpUnreachable);
     else
@@ -124,11 +128,14 @@ class FunctionEmitter {
   }
 
   Id loadBuiltIn(spv::BuiltIn builtIn, uint64_t dimension) {
+    const bool isOfSubGroup = builtIn == spv::BuiltIn::SubgroupId || builtIn == spv::BuiltIn::SubgroupLocalInvocationId;
+    if (isOfSubGroup) writer_.require(spv::Capability::GroupNonUniform);
     Id& variable = builtIns_[builtIn];
     if (variable == 0) {
-      variable = writer_.variable(StorageClass::Input, tripleType());
+      variable = writer_.variable(StorageClass::Input, isOfSubGroup ? wordType() : tripleType());
       writer_.decorate(variable, spv::Decoration::BuiltIn, {builtIn});
     }
+    if (isOfSubGroup) return writer_.compute(Op::OpLoad, wordType(), {variable});
     return loadMember(variable, StorageClass::Input, wordType(), dimension);
   }
 

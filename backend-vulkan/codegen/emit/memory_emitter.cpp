@@ -1,6 +1,6 @@
 #include "backend-vulkan/codegen/emit/memory_emitter.hpp"
 
-#include "compiler/passes/prepared_kernel.hpp"
+#include "compiler/builtins/address_space.hpp"
 
 namespace tuff::vulkan {
 
@@ -160,9 +160,9 @@ void MemoryEmitter::fence(const FenceInst& fence) {
   writer_.execute(Op::OpMemoryBarrier, {scope(scopeOf(fence)), semantics(fence.getOrdering(), true, true)});
 }
 
-void MemoryEmitter::barrier() {
-  const Id workGroup = scope(spv::Scope::Workgroup);
-  writer_.execute(Op::OpControlBarrier, {workGroup, workGroup, semantics(AtomicOrdering::AcquireRelease, true, true)});
+void MemoryEmitter::barrier(spv::Scope group) {
+  writer_.execute(Op::OpControlBarrier,
+                  {scope(group), scope(group), semantics(AtomicOrdering::AcquireRelease, true, true)});
 }
 
 }  // namespace tuff::vulkan

@@ -15,7 +15,7 @@ class MemoryEmitter {
   /// The result, if there is one. That of a cmpxchg is the old value alone.
   Id access(llvm::Instruction& access);
   void fence(const llvm::FenceInst& fence);
-  void barrier();
+  void barrier(spv::Scope group);
 
  private:
   struct Place {
