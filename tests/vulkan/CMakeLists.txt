@@ -1,1 +1,3 @@
 add_subdirectory(codegen)
+add_subdirectory(device)
+add_subdirectory(kernels)

@@ -1,0 +1,1 @@
+tuff_test(vulkan_kernel_tests tuff_test_support)
