@@ -11,6 +11,7 @@ function(tuff_test name)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
   target_link_libraries(${name} PRIVATE Catch2::Catch2WithMain ${ARGN})
   catch_discover_tests(${name} TEST_PREFIX "${name}: " DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300
+    FAIL_REGULAR_EXPRESSION "Validation (Error|Warning):"
     ENVIRONMENT "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors"
     ENVIRONMENT_MODIFICATION "XDG_CACHE_HOME=set:${PROJECT_BINARY_DIR}/tests/cache")
 endfunction()

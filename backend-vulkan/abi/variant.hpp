@@ -22,6 +22,8 @@ struct Target {
   bool exactDivision = false;  ///< Division and square root of floats are correctly rounded.
   /// Reciprocal square roots, exponentials, logarithms and sines are single instructions, with IEEE special cases.
   bool hasTranscendentalUnit = false;
+  /// No store after a barrier can overtake a load before it, even if the barrier orders only local memory.
+  bool barrierCompletesLoads = false;
   uint32_t subGroupSize = 32;
   uint32_t pushConstantSize = 128;
   uint32_t maxPrivateArraySize = 32 << 10;  ///< In bytes. Larger arrays go to scratch memory.

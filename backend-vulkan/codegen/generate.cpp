@@ -57,7 +57,7 @@ Bytes generate(PreparedKernel kernel, ByteView serializedVariant) {
   scalarize(function);
   simplifyControlFlow(function);  // Removes switches, which may have any integer type.
   legalizeIntegers(function);
-  hideRoundTrips(function);
+  hideIdentities(function);
   removeRedundancy(function);
 
   placeInputs(function, variant.target, shader);  // Late, so that only inputs in use take room.
@@ -74,7 +74,8 @@ Bytes typicalVariant() {
                                       .doubleControls = controls,
                                       .hasDouble = true,
                                       .fusedMultiplyAdd = true,
-                                      .hasTranscendentalUnit = true},
+                                      .hasTranscendentalUnit = true,
+                                      .barrierCompletesLoads = true},
                            .hasNarrowRange = true});
 }
 

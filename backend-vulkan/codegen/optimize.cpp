@@ -33,13 +33,29 @@ class GpuCosts : public TargetTransformInfoImplCRTPBase<GpuCosts> {
     return isInt<24>(offset) && (scale == 0 || scale == 1);
   }
 
-  /// A private array that is indexed by constants alone becomes registers, which is worth much code.
+  /// A private array that is indexed by constants alone becomes registers, which is worth much code. Other loops
+  /// gain from unrolling only if that puts several slow loads in flight.
   static void getUnrollingPreferences(Loop* loop, ScalarEvolution& /*evolution*/,
                                       TTI::UnrollingPreferences& preferences, OptimizationRemarkEmitter* /*remarks*/) {
     preferences.Threshold = indexesPrivateArray(*loop) ? 4000 : 400;
+    if (!loop->isInnermost() || !waitsForGlobalMemory(*loop)) return;
+    preferences.Runtime = true;
+    preferences.PartialThreshold = 300;
+    preferences.MaxCount = preferences.DefaultUnrollRuntimeCount = 4;
   }
 
  private:
+  static bool waitsForGlobalMemory(const Loop& loop) {
+    bool loads = false;
+    for (const BasicBlock* block : loop.blocks()) {
+      if (any_of(*block, isBarrier)) return false;
+      for (const Instruction& instruction : *block)
+        if (const auto* load = dyn_cast<LoadInst>(&instruction))
+          loads |= load->getPointerAddressSpace() == address_space::Global;
+    }
+    return loads;
+  }
+
   static bool indexesPrivateArray(const Loop& loop) {
     return any_of(loop.blocks(), [&](const BasicBlock* block) {
       return any_of(*block, [&](const Instruction& instruction) {

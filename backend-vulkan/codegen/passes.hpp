@@ -67,9 +67,9 @@ void simplifyControlFlow(llvm::Function& function);
 /// Rewrites arithmetic on integers of other widths than 8, 16, 32 and 64 bits. Booleans keep their logic.
 void legalizeIntegers(llvm::Function& function);
 
-/// Drivers take a conversion and its inverse to cancel, though the first rounds. This passes the rounded bits through
-/// an operation that they cannot see through.
-void hideRoundTrips(llvm::Function& function);
+/// Drivers drop a conversion followed by its inverse, and the addition of zero, though both can change a value. This
+/// involves a zero that they cannot see.
+void hideIdentities(llvm::Function& function);
 
 /// Drops dead and repeated instructions, and changes no block.
 void removeRedundancy(llvm::Function& function);

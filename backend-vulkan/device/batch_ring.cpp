@@ -150,10 +150,12 @@ void BatchRing::retire(Slot& slot) {
   auto time = times.begin();
   for (const Mark& mark : slot.batch.marks()) {
     lastTime_ = std::max(lastTime_, mark.hasTimestamp && succeeded ? *time++ : mark.hostTime);
-    if (mark.status)
+    if (mark.status) {
       mark.work->finished(succeeded ? *mark.status : CL_OUT_OF_RESOURCES, startTime_, lastTime_);
-    else
+      countWorkOut();
+    } else {
       startTime_ = lastTime_;
+    }
   }
   slot.batch.reset();
   {

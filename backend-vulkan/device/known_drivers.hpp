@@ -16,7 +16,8 @@ struct DriverFacts {
   bool exactDivision = false;  ///< Of floats, and their square root too.
   bool exactDoubles = false;   ///< Correctly rounded, with denormals. Vulkan promises only the precision of floats.
   bool hasTranscendentalUnit = false;
-  bool keepsHalfDenormals = false;
+  bool barrierCompletesLoads = false;
+  bool keepsDenormals = false;  ///< Of halves and floats, without being asked.
   /// Sub-groups always have the size that the device states, and only the last of a work-group is partial.
   bool fillsSubGroups = false;
   uint32_t maxPrivateArraySize = Target().maxPrivateArraySize;

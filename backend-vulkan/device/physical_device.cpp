@@ -77,10 +77,12 @@ Features chooseFeatures(const PhysicalDevice& device) {
 void chooseQueue(PhysicalDevice& device) {
   const auto families =
       listOf<VkQueueFamilyProperties>(device.instance->GetPhysicalDeviceQueueFamilyProperties, device.handle);
-  const auto family = std::ranges::find_if(families, [](const VkQueueFamilyProperties& candidate) {
-    return (candidate.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0 && candidate.timestampValidBits != 0;
-  });
-  demand(family != families.end(), "a compute queue with timestamps");
+  const auto meritOf = [](const VkQueueFamilyProperties& family) {
+    if ((family.queueFlags & VK_QUEUE_COMPUTE_BIT) == 0 || family.timestampValidBits == 0) return 0;
+    return (family.queueFlags & VK_QUEUE_GRAPHICS_BIT) != 0 ? 1 : 2;  // A queue without graphics starts work sooner.
+  };
+  const auto family = std::ranges::max_element(families, {}, meritOf);
+  demand(family != families.end() && meritOf(*family) != 0, "a compute queue with timestamps");
   device.queueFamily = family - families.begin();
   device.timestampBits = family->timestampValidBits;
 }
@@ -122,6 +124,7 @@ Target targetOf(const PhysicalDevice& device, const VkPhysicalDeviceVulkan12Prop
                 .fusedMultiplyAdd = facts.fusedMultiplyAdd,
                 .exactDivision = facts.exactDivision,
                 .hasTranscendentalUnit = facts.hasTranscendentalUnit,
+                .barrierCompletesLoads = facts.barrierCompletesLoads,
                 .pushConstantSize = std::min(device.properties.limits.maxPushConstantsSize, maxPushConstantSize),
                 .maxPrivateArraySize = facts.maxPrivateArraySize};
   demand(target.singleControls.preservesSpecialValues, "infinities and NaNs");
@@ -133,12 +136,13 @@ void describeArithmetic(PhysicalDevice& device, const DriverFacts& facts) {
   Capabilities& capabilities = device.capabilities;
   constexpr cl_device_fp_config basic = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;
   const cl_device_fp_config fused = target.fusedMultiplyAdd ? CL_FP_FMA : 0;
-  capabilities.singleConfig = basic | fused | (target.singleControls.preservesDenormals ? CL_FP_DENORM : 0);
+  capabilities.singleConfig =
+      basic | fused | (target.singleControls.preservesDenormals || facts.keepsDenormals ? CL_FP_DENORM : 0);
   if (target.hasDouble)
     capabilities.doubleConfig = basic | CL_FP_DENORM | CL_FP_FMA | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF;
   if (target.halfControls.preservesSpecialValues)
     capabilities.halfConfig =
-        basic | (target.halfControls.preservesDenormals || facts.keepsHalfDenormals ? CL_FP_DENORM : 0);
+        basic | (target.halfControls.preservesDenormals || facts.keepsDenormals ? CL_FP_DENORM : 0);
   capabilities.hasInt64Atomics = device.features.version12.shaderBufferInt64Atomics != 0 &&
                                  device.features.version12.shaderSharedInt64Atomics != 0;
 }

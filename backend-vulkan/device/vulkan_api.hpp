@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "backend-vulkan/device/host_process.hpp"
+
 namespace tuff::vulkan {
 
 // clang-format off
@@ -79,7 +81,7 @@ class Owned {
     return *this;
   }
   ~Owned() {
-    if (handle_) destroy_(device_, handle_, nullptr);
+    if (handle_ && !processIsExiting()) destroy_(device_, handle_, nullptr);
   }
 
   operator Handle() const { return handle_; }

@@ -2,6 +2,7 @@
 
 #include "backend-vulkan/device/vulkan_kernel.hpp"
 #include "backend-vulkan/device/work_queue.hpp"
+#include "support/error.hpp"
 #include "support/log.hpp"
 
 namespace tuff::vulkan {
@@ -17,9 +18,14 @@ VulkanDevice::VulkanDevice(PhysicalDevice physical) : physical_(std::move(physic
 VulkanDevice::~VulkanDevice() = default;
 
 VulkanDevice::Opened& VulkanDevice::opened() {
+  require(!processIsExiting(), CL_OUT_OF_RESOURCES, "the process is exiting");
   if (!isOpen_) {
     const std::lock_guard lock(opening_);
-    if (!opened_) opened_ = std::make_unique<Opened>(physical_);
+    if (!opened_) {
+      const DefaultFloatingPoint arithmetic;
+      opened_ = std::make_unique<Opened>(physical_);
+      watchForExit();
+    }
     isOpen_ = true;
   }
   return *opened_;

@@ -20,6 +20,7 @@ int rankOf(const PhysicalDevice& device) {
 
 std::vector<PhysicalDevice> usableDevices(bool includeSoftware) {
   const bool forceStaging = isSwitchedOn("TUFF_VULKAN_STAGING");
+  const DefaultFloatingPoint arithmetic;
   const auto instance = std::make_shared<const Instance>(Instance::openLoader());
   std::vector<PhysicalDevice> devices;
   for (VkPhysicalDevice handle : listOf<VkPhysicalDevice>(instance->EnumeratePhysicalDevices, instance->handle)) {

@@ -136,6 +136,7 @@ Owned<VkPipeline> LoadedShader::createPipeline(VkPipelineCache cache) const {
                                                    .pName = entryName,
                                                    .pSpecializationInfo = &constants},
                                          .layout = device_.pipelineLayout()};
+  const DefaultFloatingPoint arithmetic;
   VkPipeline pipeline = VK_NULL_HANDLE;
   check(device_.vk().CreateComputePipelines(device_.handle(), cache, 1, &info, nullptr, &pipeline), "compile a kernel");
   return {device_.handle(), pipeline, device_.vk().DestroyPipeline};

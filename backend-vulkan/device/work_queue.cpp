@@ -12,7 +12,9 @@ namespace {
 
 /// More could keep a waiting thread long after its own work is done.
 constexpr size_t maxWorkToHelpWith = 16;
-constexpr uint64_t helpNanoseconds = 300'000;
+/// Sleeping adds some 200 us to a wait. A software driver, though, needs the processor itself.
+constexpr uint64_t pollNanoseconds = 5'000'000;
+constexpr uint64_t softwarePollNanoseconds = 100'000;
 /// The device starts on a long chain while the rest is recorded.
 constexpr size_t marksPerBatch = 256;
 static_assert(marksPerBatch + 2 <= Batch::maxMarks);
@@ -25,7 +27,8 @@ bool usesDevice(const Command& command) {
 }  // namespace
 
 WorkQueue::WorkQueue(const LogicalDevice& device)
-    : ring_(device),
+    : isSoftware_(device.physical().properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU),
+      ring_(device),
       launches_(device, ring_),
       transfers_(device, ring_, launches_),
       recorder_(startThread("tuff-vk-record", [this] { serve(); })) {}
@@ -41,6 +44,7 @@ WorkQueue::~WorkQueue() {
 }
 
 void WorkQueue::submit(Work& work) {
+  countWorkIn();
   work.next = nullptr;
   std::unique_lock lock(mutex_);
   *std::exchange(end_, &work.next) = &work;
@@ -59,7 +63,7 @@ void WorkQueue::help(const std::atomic<cl_int>& status) {
         ring_.poll();
         return status <= CL_COMPLETE;
       },
-      helpNanoseconds);
+      isSoftware_ ? softwarePollNanoseconds : pollNanoseconds);
 }
 
 void WorkQueue::serve() {

@@ -20,6 +20,7 @@ class WorkQueue {
   void recordWaiting(std::unique_lock<std::mutex>& lock);
   void record(Work& work);
 
+  bool isSoftware_;
   BatchRing ring_;
   LaunchRecorder launches_;
   TransferRecorder transfers_;

@@ -21,7 +21,7 @@ class FunctionEmitter {
         pushed_(pushed),
         target_(target),
         values_(writer_, function.getDataLayout()),
-        memory_(function, arrays, writer_, values_) {}
+        memory_(function, arrays, writer_, values_, target) {}
 
   std::vector<uint32_t> run() {
     declareLocalSize();

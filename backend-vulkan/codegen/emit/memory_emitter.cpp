@@ -1,5 +1,8 @@
 #include "backend-vulkan/codegen/emit/memory_emitter.hpp"
 
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/IR/CFG.h>
+
 #include "compiler/builtins/address_space.hpp"
 
 namespace tuff::vulkan {
@@ -34,6 +37,27 @@ spv::Scope scopeOf(const Instruction& atomic) {
   return isNarrow ? spv::Scope::Workgroup : deviceScope;
 }
 
+/// Atomics and fences count as writes, since they may bring in those of other work-groups.
+bool writesGlobalMemory(const Instruction& instruction) {
+  if (isa<FenceInst>(instruction)) return true;
+  const Use* pointer = pointerUseOf(const_cast<Instruction&>(instruction));
+  return pointer && instruction.mayWriteToMemory() &&
+         storageOf(pointer->get()->getType()->getPointerAddressSpace()) == StorageClass::PhysicalStorageBuffer;
+}
+
+bool barrierFollowsGlobalWrite(const Function& function) {
+  df_iterator_default_set<const BasicBlock*> visited;
+  for (const BasicBlock& block : function) {
+    const auto write = find_if(block, writesGlobalMemory);
+    if (write == block.end()) continue;
+    if (std::any_of(write, block.end(), isBarrier)) return true;
+    for (const BasicBlock* successor : successors(&block))
+      for (const BasicBlock* later : depth_first_ext(successor, visited))
+        if (any_of(*later, isBarrier)) return true;
+  }
+  return false;
+}
+
 Op operationFor(const AtomicRMWInst& update) {
   switch (update.getOperation()) {
     case AtomicRMWInst::Xchg: return Op::OpAtomicExchange;
@@ -53,12 +77,14 @@ Op operationFor(const AtomicRMWInst& update) {
 }  // namespace
 
 MemoryEmitter::MemoryEmitter(const Function& function, std::span<const Array> arrays, SpirvWriter& writer,
-                             ValueTable& values)
+                             ValueTable& values, const Target& target)
     : writer_(writer),
       values_(values),
-      synchronizes_(any_of(instructions(function), [](const Instruction& instruction) {
-        return isBarrier(instruction) || isStrongerThanMonotonic(orderingOf(instruction));
-      })) {
+      synchronizes_(any_of(instructions(function),
+                           [](const Instruction& instruction) {
+                             return isBarrier(instruction) || isStrongerThanMonotonic(orderingOf(instruction));
+                           })),
+      barriersOrderGlobalMemory_(!target.barrierCompletesLoads || barrierFollowsGlobalWrite(function)) {
   for (const Array& array : arrays) arrays_.push_back(declare(array));
 }
 
@@ -126,12 +152,12 @@ Id MemoryEmitter::access(Instruction& access) {
   return 0;
 }
 
-Id MemoryEmitter::semantics(AtomicOrdering ordering, bool mayAcquire, bool mayRelease) {
+Id MemoryEmitter::semantics(AtomicOrdering ordering, bool mayAcquire, bool mayRelease, bool coversGlobalMemory) {
   using Mask = spv::MemorySemanticsMask;
   const bool acquires = mayAcquire && isAcquireOrStronger(ordering);
   const bool releases = mayRelease && isReleaseOrStronger(ordering);
   if (!acquires && !releases) return values_.integer(0);
-  Mask mask = Mask::UniformMemory | Mask::WorkgroupMemory;
+  Mask mask = coversGlobalMemory ? Mask::UniformMemory | Mask::WorkgroupMemory : Mask::WorkgroupMemory;
   mask = mask | (acquires && releases ? Mask::AcquireRelease : acquires ? Mask::Acquire : Mask::Release);
   if (acquires) mask = mask | Mask::MakeVisible;
   if (releases) mask = mask | Mask::MakeAvailable;
@@ -161,8 +187,9 @@ void MemoryEmitter::fence(const FenceInst& fence) {
 }
 
 void MemoryEmitter::barrier(spv::Scope group) {
-  writer_.execute(Op::OpControlBarrier,
-                  {scope(group), scope(group), semantics(AtomicOrdering::AcquireRelease, true, true)});
+  writer_.execute(
+      Op::OpControlBarrier,
+      {scope(group), scope(group), semantics(AtomicOrdering::AcquireRelease, true, true, barriersOrderGlobalMemory_)});
 }
 
 }  // namespace tuff::vulkan

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "backend-vulkan/abi/variant.hpp"
 #include "backend-vulkan/codegen/emit/value_table.hpp"
 #include "backend-vulkan/codegen/shader_ir.hpp"
 
@@ -10,7 +11,8 @@ namespace tuff::vulkan {
 /// Emits accesses, fences and barriers under Vulkan's memory model.
 class MemoryEmitter {
  public:
-  MemoryEmitter(const llvm::Function& function, std::span<const Array> arrays, SpirvWriter& writer, ValueTable& values);
+  MemoryEmitter(const llvm::Function& function, std::span<const Array> arrays, SpirvWriter& writer, ValueTable& values,
+                const Target& target);
 
   /// The result, if there is one. That of a cmpxchg is the old value alone.
   Id access(llvm::Instruction& access);
@@ -28,12 +30,13 @@ class MemoryEmitter {
   llvm::SmallVector<Word> accessOperands(const llvm::Instruction& access, spv::StorageClass storage);
   Id atomic(const llvm::Instruction& access, Place place);
   Id scope(spv::Scope scope) { return values_.integer(uint32_t(scope)); }
-  Id semantics(llvm::AtomicOrdering ordering, bool mayAcquire, bool mayRelease);
+  Id semantics(llvm::AtomicOrdering ordering, bool mayAcquire, bool mayRelease, bool coversGlobalMemory = true);
 
   SpirvWriter& writer_;
   ValueTable& values_;
   std::vector<Id> arrays_;
   bool synchronizes_;
+  bool barriersOrderGlobalMemory_;
 };
 
 }  // namespace tuff::vulkan

@@ -110,6 +110,15 @@ TEST_CASE("accesses take part in synchronisation only where a kernel has some") 
   CHECK(marked("barrier(CLK_LOCAL_MEM_FENCE);") == 2);
 }
 
+TEST_CASE("a barrier orders global memory only if a write may come before one") {
+  const auto ordersGlobalMemory = [](const std::string& body) {
+    const std::string text = validShader(prepareSource("kernel void k(global int* x, local int* t) { " + body + " }"));
+    return countLines(text, "OpControlBarrier .*_24904") == 1;
+  };
+  CHECK_FALSE(ordersGlobalMemory("t[*x] = 1; barrier(CLK_LOCAL_MEM_FENCE); *x = *t;"));
+  CHECK(ordersGlobalMemory("while (*x) { barrier(CLK_LOCAL_MEM_FENCE); x[*t] = 1; }"));
+}
+
 TEST_CASE("what cannot be translated is named") {
   CHECK_THROWS_WITH(validShader(prepareIr(R"(
     define spir_kernel void @k(ptr addrspace(1) %out) {

@@ -113,6 +113,18 @@ TEST_CASE("a conversion and its inverse do not cancel") {
   CHECK(values == std::vector<cl_uint>{16'777'216, 2048});
 }
 
+TEST_CASE("the two bytes of a short can be swapped") {
+  const TestDevice device = GENERATE(everyDevice());
+  const auto swapped = device.run<cl_ushort>("kernel void k(global uchar2* out, global uchar2* in) { *out = in->yx; }",
+                                             {}, std::vector<cl_ushort>{0x1234});
+  CHECK(swapped[0] == 0x3412);
+}
+
+TEST_CASE("adding zero clears the sign of zero") {
+  const TestDevice device = GENERATE(everyDevice());
+  CHECK(device.run<cl_uint>("kernel void k(global float* out, float x) { *out = x + 0.0f; }", {}, -0.0F)[0] == 0);
+}
+
 TEST_CASE("a loop that runs no times loads nothing") {
   const TestDevice device = GENERATE(everyDevice());
   const auto values = device.run<cl_uint>(R"(
