@@ -3,31 +3,20 @@
 #include <pthread.h>
 
 #include <atomic>
-#include <csignal>
 #include <system_error>
 
 #include "support/error.hpp"
 
 namespace tuff {
-namespace {
 
-/// A new thread inherits the signal mask of its creator.
-class BlockedSignals {
- public:
-  BlockedSignals() {
-    sigset_t all;
-    sigfillset(&all);
-    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS}) sigdelset(&all, fault);
-    pthread_sigmask(SIG_SETMASK, &all, &previous_);
-  }
-  BlockedSignals(const BlockedSignals&) = delete;
-  ~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
+BlockedSignals::BlockedSignals() {
+  sigset_t all;
+  sigfillset(&all);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS}) sigdelset(&all, fault);
+  pthread_sigmask(SIG_SETMASK, &all, &previous_);
+}
 
- private:
-  sigset_t previous_{};
-};
-
-}  // namespace
+BlockedSignals::~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
 
 std::thread startThread(const char* name, std::function<void()> body) {
   const BlockedSignals blocked;

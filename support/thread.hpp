@@ -1,14 +1,26 @@
 // Threads of the driver, which is a guest in the application's process.
 #pragma once
 
+#include <csignal>
 #include <functional>
 #include <thread>
 
 namespace tuff {
 
-/// Starts a thread on which signals are blocked, since the application's are for its own threads. Faults are not: a
-/// blocked one would end the process behind the back of the application's handler. `name` is a literal of at most 15
-/// characters. Throws CL_OUT_OF_RESOURCES if the system refuses.
+/// Blocks signals on this thread while it lives, and for good on the threads that start meanwhile, since the
+/// application's signals are for its own. Faults stay open: a blocked one would bypass the application's handler.
+class BlockedSignals {
+ public:
+  BlockedSignals();
+  BlockedSignals(const BlockedSignals&) = delete;
+  ~BlockedSignals();
+
+ private:
+  sigset_t previous_{};
+};
+
+/// Starts a thread with blocked signals. `name` is a literal of at most 15 characters. Throws CL_OUT_OF_RESOURCES if
+/// the system refuses.
 std::thread startThread(const char* name, std::function<void()> body);
 
 /// A number that changes in the child of each fork after the first call. State that involves threads is stamped with
