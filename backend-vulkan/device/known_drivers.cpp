@@ -26,10 +26,9 @@ constexpr KnownDriver knownDrivers[] = {
       .keepsDenormals = true,
       .fillsSubGroups = true}},
     {VK_DRIVER_ID_MESA_LLVMPIPE,
-     26,
+     26,  // It flushes denormals, which doubles must keep.
      {.fusedMultiplyAdd = true,
       .exactDivision = true,
-      .exactDoubles = true,
 
       .fillsSubGroups = true,
       .maxPrivateArraySize = lavapipeArraySize}},

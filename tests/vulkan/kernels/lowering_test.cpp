@@ -125,6 +125,12 @@ TEST_CASE("adding zero clears the sign of zero") {
   CHECK(device.run<cl_uint>("kernel void k(global float* out, float x) { *out = x + 0.0f; }", {}, -0.0F)[0] == 0);
 }
 
+TEST_CASE("a sign that is copied under a condition is kept") {
+  const TestDevice device = GENERATE(everyDevice());
+  CHECK(device.run<float>("kernel void k(global float* out, float x, float y) { *out = pow(x, y); }", {}, -1.0F,
+                          3.0F)[0] == -1);
+}
+
 TEST_CASE("a loop that runs no times loads nothing") {
   const TestDevice device = GENERATE(everyDevice());
   const auto values = device.run<cl_uint>(R"(
