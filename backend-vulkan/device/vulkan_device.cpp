@@ -4,6 +4,7 @@
 #include "backend-vulkan/device/work_queue.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
+#include "support/thread.hpp"
 
 namespace tuff::vulkan {
 
@@ -23,6 +24,7 @@ VulkanDevice::Opened& VulkanDevice::opened() {
     const std::lock_guard lock(opening_);
     if (!opened_) {
       const DefaultFloatingPoint arithmetic;
+      const BlockedSignals blocked;  // The driver may start threads.
       opened_ = std::make_unique<Opened>(physical_);
       watchForExit();
     }

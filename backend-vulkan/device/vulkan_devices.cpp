@@ -6,6 +6,7 @@
 #include "support/error.hpp"
 #include "support/log.hpp"
 #include "support/settings.hpp"
+#include "support/thread.hpp"
 
 namespace tuff::vulkan {
 namespace {
@@ -21,6 +22,7 @@ int rankOf(const PhysicalDevice& device) {
 std::vector<PhysicalDevice> usableDevices(bool includeSoftware) {
   const bool forceStaging = isSwitchedOn("TUFF_VULKAN_STAGING");
   const DefaultFloatingPoint arithmetic;
+  const BlockedSignals blocked;  // The driver may start threads.
   const auto instance = std::make_shared<const Instance>(Instance::openLoader());
   std::vector<PhysicalDevice> devices;
   for (VkPhysicalDevice handle : listOf<VkPhysicalDevice>(instance->EnumeratePhysicalDevices, instance->handle)) {
