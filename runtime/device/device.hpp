@@ -37,9 +37,9 @@ class DeviceKernel {
 class Work {
  public:
   std::span<const Command> commands;  ///< Empty for a marker, and only on a device that keeps submission order.
-  bool wantsTimes = false;  ///< Without it, `finished` may be given zeros.
-  bool isAwaited = false;   ///< The submitting thread is about to wait for it, so it may as well run it.
-  Work* next = nullptr;     ///< For the device's own lists.
+  bool wantsTimes = false;            ///< Without it, `finished` may be given zeros.
+  bool isAwaited = false;             ///< The submitting thread is about to wait for it, so it may as well run it.
+  Work* next = nullptr;               ///< For the device's own lists.
 
   /// Optional notice that the first command has begun.
   virtual void started() = 0;

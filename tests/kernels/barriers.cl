@@ -34,9 +34,9 @@ GROUP_CASE(groups_take_different_barriers) {
 GROUP_CASE(barrier_in_a_switch_that_falls_through) {
   uint value = ID;
   switch ((GROUP + a) % 4) {
-    case 0: value = fromNeighbour(tile, value);
-    case 1: value = 3 * fromNeighbour(tile, value); break;
-    case 2: break;
+    case 0:  value = fromNeighbour(tile, value);
+    case 1:  value = 3 * fromNeighbour(tile, value); break;
+    case 2:  break;
     default: value += fromNeighbour(tile, ~value);
   }
   out[ID] = value;
@@ -100,7 +100,8 @@ second:
 GROUP_CASE(a_divergent_loop_starts_a_loop_with_barriers) {
   uint value = ID, rounds = a;
   do {
-    do value = value * 3 + 1; while (value % 5 == 1 && value < 100000);
+    do value = value * 3 + 1;
+    while (value % 5 == 1 && value < 100000);
     value = fromNeighbour(tile, value) % 1000;
   } while (--rounds);
   out[ID] = value;

@@ -1,7 +1,9 @@
 CASE(uniform_values_meet_at_a_divergent_join) {
   uint value = a;
-  if (in[ID] & 1) value = b;
-  else if (in[ID] & 2) value = in[7];
+  if (in[ID] & 1)
+    value = b;
+  else if (in[ID] & 2)
+    value = in[7];
   out[ID] = value + in[value % 64];
 }
 
@@ -40,8 +42,10 @@ CASE(a_switch_in_a_loop_goes_every_way) {
       case 0: state = sum % 7; continue;
       case 1: sum += turn;
       case 2: sum ^= in[turn]; break;
-      case 4: if (sum & 2) goto done; break;
-      case 6: atomic_inc(counters + turn);
+      case 4:
+        if (sum & 2) goto done;
+        break;
+      case 6:  atomic_inc(counters + turn);
       default: sum = sum * 3 + 1;
     }
     state = (state + sum) % 7;
@@ -88,8 +92,10 @@ CASE(a_uniform_loop_and_branch_lie_in_a_divergent_branch) {
   uint value = 0;
   if (ID % 3 == 0)
     for (uint turn = 0; turn < a; ++turn) {
-      if (in[turn] & 1) value += in[ID + turn];
-      else value = turn;
+      if (in[turn] & 1)
+        value += in[ID + turn];
+      else
+        value = turn;
     }
   out[ID] = value;
 }

@@ -72,7 +72,10 @@ CASE(a_pointer_passes_through_an_integer) {
 }
 
 constant ushort primes[] = {2, 3, 5, 7, 11, 13, 17};
-constant struct { uchar tag; uint values[2]; } records[] = {{1, {10, 20}}, {2, {30, 40}}};
+constant struct {
+  uchar tag;
+  uint values[2];
+} records[] = {{1, {10, 20}}, {2, {30, 40}}};
 
 CASE(constant_tables_are_indexed_freely) {
   out[ID] = primes[ID % 7] + primes[a] * records[in[ID] % 2].values[ID % 2] + records[a % 2].tag;

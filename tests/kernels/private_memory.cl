@@ -24,13 +24,23 @@ CASE(insertion_sort) {
 }
 
 CASE(a_union_is_read_at_other_widths) {
-  union { ulong wide[2]; float real[4]; ushort halves[8]; uchar bytes[16]; } view = {{in[ID], ~0ul}};
+  union {
+    ulong wide[2];
+    float real[4];
+    ushort halves[8];
+    uchar bytes[16];
+  } view = {{in[ID], ~0ul}};
   view.real[ID % 4] = ID + 0.25f;
   view.bytes[in[ID] % 16] = a;
   out[ID] = view.halves[in[ID + 1] % 8] + (uint)(view.wide[ID % 2] >> 24);
 }
 
-typedef struct { char tag; uint3 position; short weights[3]; ulong key; } Particle;
+typedef struct {
+  char tag;
+  uint3 position;
+  short weights[3];
+  ulong key;
+} Particle;
 
 Particle moved(Particle particle, uint by) {
   particle.position += by;
@@ -45,7 +55,9 @@ CASE(structs_are_copied_passed_and_returned) {
   out[ID] = chosen.tag + chosen.position.z + chosen.weights[ID % 3] + (uint)chosen.key + sizeof chosen;
 }
 
-typedef struct { uint values[5]; } Record;
+typedef struct {
+  uint values[5];
+} Record;
 
 CASE(structs_are_copied_between_address_spaces) {
   Record record = ((global const Record*)in)[ID];
