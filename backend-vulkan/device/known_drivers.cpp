@@ -23,7 +23,7 @@ constexpr KnownDriver knownDrivers[] = {
       .exactDoubles = true,
       .hasTranscendentalUnit = true,
       .barrierCompletesLoads = true,
-      .keepsDenormals = true,
+
       .fillsSubGroups = true}},
     {VK_DRIVER_ID_MESA_LLVMPIPE,
      26,  // It flushes denormals, which doubles must keep.

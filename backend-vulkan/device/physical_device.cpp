@@ -19,6 +19,7 @@ void demand(bool condition, const char* what) { require(condition, CL_DEVICE_NOT
 /// The properties beyond Vulkan 1.0. Those of an extension that the device lacks stay zero.
 struct Details {
   VkPhysicalDeviceVulkan11Properties version11{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES};
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the query fills it in.
   VkPhysicalDeviceVulkan12Properties version12{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
   VkPhysicalDeviceExternalMemoryHostPropertiesEXT import{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_MEMORY_HOST_PROPERTIES_EXT};

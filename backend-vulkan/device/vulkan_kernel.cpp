@@ -123,6 +123,7 @@ Owned<VkPipeline> LoadedShader::loadPipeline() const {
 
 Owned<VkPipeline> LoadedShader::createPipeline(VkPipelineCache cache) const {
   std::vector<VkSpecializationMapEntry> entries;
+  entries.reserve(specialization_.size());
   for (uint32_t id = 0; id < specialization_.size(); ++id)
     entries.push_back({.constantID = id, .offset = id * uint32_t{sizeof(uint32_t)}, .size = sizeof(uint32_t)});
   const VkSpecializationInfo constants{.mapEntryCount = uint32_t(entries.size()),

@@ -42,7 +42,7 @@ void removeHints(Function& function) {
     instruction.setMetadata(decorations, nullptr);
     auto* hint = dyn_cast<IntrinsicInst>(&instruction);
     if (hint == nullptr) continue;
-    if (hint->getIntrinsicID() == Intrinsic::expect)
+    if (is_contained({Intrinsic::expect, Intrinsic::ptr_annotation}, hint->getIntrinsicID()))
       hint->replaceAllUsesWith(hint->getArgOperand(0));
     else if (!hint->isLifetimeStartOrEnd() && !isa<AssumeInst, NoAliasScopeDeclInst>(hint))
       continue;

@@ -12,7 +12,7 @@ cl_platform_id platform() {
   // Defaults that let a test program be started by hand as well as by CTest.
   setenv("OCL_ICD_VENDORS", TUFF_BUILD_FOLDER "/vendors", 0);
   setenv("XDG_CACHE_HOME", TUFF_BUILD_FOLDER "/tests/cache", 0);
-  setenv("TUFF_DEVICES", "cpu", 0);
+  setenv("TUFF_DEVICES", "cpu,vulkan", 0);
   setenv("TUFF_VULKAN_VALIDATE", "1", 0);
   cl_platform_id first = nullptr;
   CL_OK(clGetPlatformIDs(1, &first, nullptr));

@@ -43,7 +43,7 @@ std::string checkMeaningIsKept(const std::string& body, void (*passes)(llvm::Fun
   const auto before = parseIr(text);
   const auto after = parseIr(text);
   passes(*after->getFunction("k"));
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): repeatable.
   int compared = 0;
   for (int round = 0; round < 150; ++round) {
     llvm::SmallVector<llvm::Constant*> arguments;

@@ -78,7 +78,7 @@ TEST_CASE("a block that two branches share runs behind a flag") {
 }
 
 TEST_CASE("any graph of gotos becomes a valid shader") {
-  std::mt19937 random(7);
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): repeatable.
   for (int round = 0; round < 40; ++round) {
     constexpr int labels = 9;
     std::string source = "kernel void k(global volatile uint* data) { uint x = *data;\n";

@@ -125,7 +125,7 @@ TEST_CASE("strided copies and fills move exactly their bytes") {
   const auto first = device->allocate(size);
   const auto second = device->allocate(size);
   Bytes source = randomBytes(size);
-  std::mt19937 random(5);
+  std::mt19937 random(5);  // NOLINT(bugprone-random-generator-seed): repeatable.
   for (int round = 0; round < 30; ++round) {
     const uint32_t unit = 1U << round % 6;
     const Size3 extent{unit * (1 + random() % 20), 1 + random() % 12, 1 + random() % 4};

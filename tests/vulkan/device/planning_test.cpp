@@ -22,7 +22,7 @@ const Capabilities gpu{.computeUnits = 8,
 }  // namespace
 
 TEST_CASE("dispatches cover each work-item once, within the limits") {
-  std::mt19937 random(3);
+  std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed): repeatable.
   const auto size = [&](unsigned limit) {
     return Size3{1 + random() % limit, 1 + random() % limit, 1 + random() % limit};
   };

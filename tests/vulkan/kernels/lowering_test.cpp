@@ -12,6 +12,7 @@ namespace {
 template <class T>
 std::vector<T> tabulate(size_t count, auto element) {
   std::vector<T> values;
+  values.reserve(count);
   for (size_t index = 0; index < count; ++index) values.push_back(T(element(index)));
   return values;
 }
