@@ -48,6 +48,7 @@ Id ValueTable::constant(const Value& value) {
   const Id type = typeOf(value.getType());
   if (const auto* vector = dyn_cast<FixedVectorType>(value.getType())) {
     std::vector<Word> lanes;
+    lanes.reserve(vector->getNumElements());
     for (unsigned lane = 0; lane < vector->getNumElements(); ++lane)
       lanes.emplace_back(idOf(known.getAggregateElement(lane)));
     return writer_.constant(Op::OpConstantComposite, type, lanes);
