@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <catch2/catch_test_macros.hpp>
 
 #include "backend-cpu/codegen/groups/defer_atomics.hpp"
@@ -151,12 +153,16 @@ TEST_CASE("an atomic load from one address is each work-item's own across a barr
 
 TEST_CASE("a series of barriers that may be skipped makes regions of linear total size") {
   std::string body = "%taken = icmp eq i64 %n, 0\n";
-  for (int step = 0; step < 20; ++step) {
-    const std::string number = std::to_string(step);
-    body += "br i1 %taken, label %then" + number + ", label %join" + number + "\n then" + number +
-            ":\n call void @__tuff_barrier()\n br label %join" + number + "\n join" + number +
-            ":\n store i64 %x, ptr addrspace(1) %p\n";
-  }
+  for (int step = 0; step < 20; ++step)
+    body += fmt::format(R"(
+        br i1 %taken, label %then{0}, label %join{0}
+      then{0}:
+        call void @__tuff_barrier()
+        br label %join{0}
+      join{0}:
+        store i64 %x, ptr addrspace(1) %p
+      )",
+                        step);
   const Split split(body + "ret void");
   size_t stores = 0;
   for (unsigned number = 0; number < split.kernel.regions.size(); ++number)
