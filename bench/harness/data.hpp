@@ -37,8 +37,10 @@ std::vector<T> tabulate(size_t count, Element element) {
 /// The values of `element(x, y)`, row after row.
 template <class T, class Element>
 std::vector<T> tabulate(int width, int height, Element element) {
-  return tabulate<T>(static_cast<size_t>(width) * height,
-                     [&](int index) { return element(index % width, index / width); });
+  return tabulate<T>(static_cast<size_t>(width) * height, [&](int index) {
+    const int row = index / width;
+    return element(index % width, row);
+  });
 }
 
 /// The sum of `term` at 0 to `count` - 1.

@@ -9,7 +9,7 @@ from .suite import FOLDER
 
 FAILURES = ("fail", "crash", "timeout")
 NOT_RUN = "not-run"
-DEVICES = {"cpu": "CPU", "vulkan": "Vulkan, on lavapipe 25"}
+TITLES = {"cpu": "CPU", "vulkan": "Vulkan, on lavapipe 25", "vulkan-h100": "Vulkan, on an NVIDIA H100"}
 
 
 @dataclass(frozen=True)
@@ -85,5 +85,5 @@ def publish() -> None:
     """Rewrites the tables that end the documentation's page."""
     page = FOLDER.parent / "docs/conformance.md"
     text, marker, _ = page.read_text().partition("--record. -->\n")
-    tables = (f"\n### {title}\n\n{table(read_recorded(device))}\n" for device, title in DEVICES.items())
+    tables = (f"\n### {title}\n\n{table(read_recorded(device))}\n" for device, title in TITLES.items())
     page.write_text(text + marker + "".join(tables))
