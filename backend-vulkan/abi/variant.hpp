@@ -24,6 +24,8 @@ struct Target {
   bool hasTranscendentalUnit = false;
   /// No store after a barrier can overtake a load before it, even if the barrier orders only local memory.
   bool barrierCompletesLoads = false;
+  /// A load from a uniform address happens even in a branch that no invocation takes.
+  bool loadsWhenInactive = false;
   uint32_t subGroupSize = 32;
   uint32_t pushConstantSize = 128;
   uint32_t maxPrivateArraySize = 32 << 10;  ///< In bytes. Larger arrays go to scratch memory.

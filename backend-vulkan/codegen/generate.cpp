@@ -58,6 +58,7 @@ Bytes generate(PreparedKernel kernel, ByteView serializedVariant) {
   simplifyControlFlow(function);  // Removes switches, which may have any integer type.
   legalizeIntegers(function);
   hideIdentities(function);
+  if (variant.target.loadsWhenInactive) hideUniformAddresses(function);
   removeRedundancy(function);
 
   placeInputs(function, variant.target, shader);  // Late, so that only inputs in use take room.

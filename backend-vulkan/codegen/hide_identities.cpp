@@ -15,12 +15,10 @@ bool mayBeUndone(const CastInst& conversion) {
   return isa<UIToFPInst, SIToFPInst>(conversion) && any_of(conversion.users(), IsaPred<FPToUIInst, FPToSIInst>);
 }
 
-/// Adding zero turns -0 into +0, which lavapipe 25 ignores; it also loses a sign that it sees being copied. NVIDIA's
-/// driver takes a 16-bit shift by 8 for half of a byte swap, and gets that wrong.
+/// Adding zero turns -0 into +0, which lavapipe 25 ignores; it also loses a sign that it sees being copied.
 bool hasMisleadingConstant(const BinaryOperator& operation) {
   using namespace PatternMatch;
-  return match(&operation, m_FAdd(m_Value(), m_PosZeroFP())) || match(&operation, m_And(m_Value(), m_SignMask())) ||
-         (operation.getType()->isIntegerTy(16) && match(&operation, m_Shl(m_Value(), m_SpecificInt(8))));
+  return match(&operation, m_FAdd(m_Value(), m_PosZeroFP())) || match(&operation, m_And(m_Value(), m_SignMask()));
 }
 
 /// The same value, computed just before `place`.

@@ -71,6 +71,10 @@ void legalizeIntegers(llvm::Function& function);
 /// involves a zero that they cannot see.
 void hideIdentities(llvm::Function& function);
 
+/// Adds to each conditional load's address a zero that seems to differ between invocations. A driver that loads
+/// without active invocations does so only from an address that it knows to be uniform.
+void hideUniformAddresses(llvm::Function& function);
+
 /// Drops dead and repeated instructions, and changes no block.
 void removeRedundancy(llvm::Function& function);
 

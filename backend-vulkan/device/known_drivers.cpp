@@ -23,13 +23,12 @@ constexpr KnownDriver knownDrivers[] = {
       .exactDoubles = true,
       .hasTranscendentalUnit = true,
       .barrierCompletesLoads = true,
-
       .fillsSubGroups = true}},
     {VK_DRIVER_ID_MESA_LLVMPIPE,
      26,  // It flushes denormals, which doubles must keep.
      {.fusedMultiplyAdd = true,
       .exactDivision = true,
-
+      .loadsWhenInactive = true,
       .fillsSubGroups = true,
       .maxPrivateArraySize = lavapipeArraySize}},
     {VK_DRIVER_ID_MESA_LLVMPIPE,

@@ -17,6 +17,7 @@ struct DriverFacts {
   bool exactDoubles = false;   ///< Correctly rounded, with denormals. Vulkan promises only the precision of floats.
   bool hasTranscendentalUnit = false;
   bool barrierCompletesLoads = false;
+  bool loadsWhenInactive = false;
   bool keepsDenormals = false;  ///< Of halves and floats, without being asked.
   /// Sub-groups always have the size that the device states, and only the last of a work-group is partial.
   bool fillsSubGroups = false;

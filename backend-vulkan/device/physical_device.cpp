@@ -126,6 +126,7 @@ Target targetOf(const PhysicalDevice& device, const VkPhysicalDeviceVulkan12Prop
                 .exactDivision = facts.exactDivision,
                 .hasTranscendentalUnit = facts.hasTranscendentalUnit,
                 .barrierCompletesLoads = facts.barrierCompletesLoads,
+                .loadsWhenInactive = facts.loadsWhenInactive,
                 .pushConstantSize = std::min(device.properties.limits.maxPushConstantsSize, maxPushConstantSize),
                 .maxPrivateArraySize = facts.maxPrivateArraySize};
   demand(target.singleControls.preservesSpecialValues, "infinities and NaNs");

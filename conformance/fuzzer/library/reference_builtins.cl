@@ -30,12 +30,16 @@ BUILTIN void mem_fence(uint flags) {}
   BUILTIN T min(T x, T y) { return y < x ? y : x; } \
   BUILTIN T max(T x, T y) { return x < y ? y : x; } \
   BUILTIN T clamp(T x, T low, T high) { return min(max(x, low), high); }
-ORDERED(int)
-ORDERED(uint) ORDERED(long) ORDERED(ulong) ORDERED(float) ORDERED(int4) ORDERED(uint4) ORDERED(uchar4)
+ORDERED(int);
+ORDERED(uint);
+ORDERED(long);
+ORDERED(ulong);
+ORDERED(float);
+ORDERED(int4);
+ORDERED(uint4);
+ORDERED(uchar4);
 
-    BUILTIN uint rotate(uint x, uint count) {
-  return x << count | x >> (32 - count);
-}
+BUILTIN uint rotate(uint x, uint count) { return x << count | x >> (32 - count); }
 BUILTIN uint popcount(uint x) { return __builtin_popcount(x); }
 BUILTIN uint clz(uint x) { return x == 0 ? 32 : __builtin_clz(x); }
 BUILTIN uint mul_hi(uint x, uint y) { return (ulong)x * y >> 32; }
@@ -61,21 +65,29 @@ BUILTIN int all(int4 x) { return !any(~x); }
   BUILTIN void vstore##N(T##N value, size_t index, T* start) {   \
     for (int i = 0; i < N; ++i) start[index * N + i] = value[i]; \
   }
-VECTOR_ACCESS(uint, 2)
-VECTOR_ACCESS(uint, 3) VECTOR_ACCESS(uint, 4) VECTOR_ACCESS(uint, 8) VECTOR_ACCESS(uint, 16) VECTOR_ACCESS(uchar, 3)
-    VECTOR_ACCESS(uchar, 4)
+VECTOR_ACCESS(uint, 2);
+VECTOR_ACCESS(uint, 3);
+VECTOR_ACCESS(uint, 4);
+VECTOR_ACCESS(uint, 8);
+VECTOR_ACCESS(uint, 16);
+VECTOR_ACCESS(uchar, 3);
+VECTOR_ACCESS(uchar, 4);
+
 #define ATOMIC(name, updated)                             \
   BUILTIN uint name(volatile uint* place, uint operand) { \
     uint old = *place;                                    \
     *place = updated;                                     \
     return old;                                           \
   }
-        ATOMIC(atomic_add, old + operand) ATOMIC(atomic_sub, old - operand) ATOMIC(atomic_and, old& operand)
-            ATOMIC(atomic_or, old | operand) ATOMIC(atomic_xor, old ^ operand) ATOMIC(atomic_min, min(old, operand))
-                ATOMIC(atomic_max, max(old, operand)) ATOMIC(atomic_xchg, operand) BUILTIN uint
-    atomic_inc(volatile uint* place) {
-  return atomic_add(place, 1u);
-}
+ATOMIC(atomic_add, old + operand);
+ATOMIC(atomic_sub, old - operand);
+ATOMIC(atomic_and, (old & operand));
+ATOMIC(atomic_or, old | operand);
+ATOMIC(atomic_xor, old ^ operand);
+ATOMIC(atomic_min, min(old, operand));
+ATOMIC(atomic_max, max(old, operand));
+ATOMIC(atomic_xchg, operand);
+BUILTIN uint atomic_inc(volatile uint* place) { return atomic_add(place, 1u); }
 BUILTIN uint atomic_dec(volatile uint* place) { return atomic_sub(place, 1u); }
 BUILTIN uint atomic_cmpxchg(volatile uint* place, uint expected, uint desired) {
   return atomic_xchg(place, *place == expected ? desired : *place);
