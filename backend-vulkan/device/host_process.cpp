@@ -6,6 +6,8 @@
 #include <cstdlib>
 
 #include "support/clock.hpp"
+#include "support/error.hpp"
+#include "support/thread.hpp"
 
 namespace tuff::vulkan {
 namespace {
@@ -16,6 +18,7 @@ constexpr uint64_t patienceNanoseconds = 3'000'000'000;
 std::atomic<uint64_t> unfinishedWork = 0;
 std::atomic<bool> isExiting = false;
 std::atomic<pid_t> owner = 0;
+std::atomic<unsigned> ownerGeneration = 0;
 
 void awaitWork() {
   const uint64_t deadline = hostNanoseconds() + patienceNanoseconds;
@@ -30,6 +33,7 @@ struct MainThreadEnd {
 }  // namespace
 
 void watchForExit() {
+  ownerGeneration = processGeneration();
   owner = getpid();
   if (gettid() == owner) {
     thread_local const MainThreadEnd end;
@@ -40,7 +44,12 @@ void watchForExit() {
   });
 }
 
-bool processIsExiting() { return isExiting; }
+bool driverIsOffLimits() { return isExiting || (owner != 0 && ownerGeneration != processGeneration()); }
+
+void requireDriver() {
+  require(!driverIsOffLimits(), CL_OUT_OF_RESOURCES,
+          "the process is exiting, or was forked after the device was opened");
+}
 void countWorkIn() { ++unfinishedWork; }
 void countWorkOut() { --unfinishedWork; }
 

@@ -8,8 +8,9 @@ namespace tuff::vulkan {
 /// Drivers take themselves apart at exit, while work may be running and before the application's static objects
 /// release theirs. Called once a device is open, this makes the exit wait briefly for that work.
 void watchForExit();
-/// From then on no Vulkan function may be called.
-bool processIsExiting();
+/// No Vulkan function may be called from then on, nor in the child of a fork, which lacks the driver's threads.
+bool driverIsOffLimits();
+void requireDriver();
 
 void countWorkIn();
 void countWorkOut();

@@ -81,7 +81,7 @@ class Owned {
     return *this;
   }
   ~Owned() {
-    if (handle_ && !processIsExiting()) destroy_(device_, handle_, nullptr);
+    if (handle_ && !driverIsOffLimits()) destroy_(device_, handle_, nullptr);
   }
 
   operator Handle() const { return handle_; }

@@ -19,7 +19,7 @@ VulkanDevice::VulkanDevice(PhysicalDevice physical) : physical_(std::move(physic
 VulkanDevice::~VulkanDevice() = default;
 
 VulkanDevice::Opened& VulkanDevice::opened() {
-  require(!processIsExiting(), CL_OUT_OF_RESOURCES, "the process is exiting");
+  requireDriver();
   if (!isOpen_) {
     const std::lock_guard lock(opening_);
     if (!opened_) {
@@ -55,7 +55,7 @@ void VulkanDevice::submit(Work& work) {
 }
 
 void VulkanDevice::help(const std::atomic<cl_int>& status) {
-  if (isOpen_) opened_->queue.help(status);
+  if (isOpen_ && !driverIsOffLimits()) opened_->queue.help(status);
 }
 
 }  // namespace tuff::vulkan

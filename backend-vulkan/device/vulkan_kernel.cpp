@@ -161,6 +161,7 @@ Size3 VulkanKernel::chooseLocalSize(const NDRange& range) {
 }
 
 void VulkanKernel::prepare(const Launch& launch) {
+  requireDriver();
   LoadedShader& shader = shaderFor(launch);
   Dispatches dispatches = shader.dispatchesOf(launch.range);
   for (Dispatch dispatch; dispatches.next(dispatch);) shader.pipelineFor(launch, dispatch);

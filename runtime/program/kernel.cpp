@@ -68,6 +68,12 @@ uint64_t placeLocal(uint64_t& used, uint64_t size) {
   return offset;
 }
 
+/// Local arguments start at an aligned offset after the kernel's own variables.
+uint64_t localMemoryBeforeArguments(const KernelInfo& info) {
+  const bool hasArguments = std::ranges::count(info.arguments, ArgumentKind::LocalPointer, &ArgumentInfo::kind) != 0;
+  return hasArguments ? roundUp(info.localMemorySize, limits::alignment) : info.localMemorySize;
+}
+
 /// Finds the arguments whose addresses no other one overlaps.
 class DistinctArguments {
  public:
@@ -280,7 +286,7 @@ uint64_t Kernel::localMemorySize(Slot slot) const {
   for (const Binding& binding : bindings_) {
     if (binding.kind == Binding::Kind::Local) placeLocal(used, binding.localSize);
   }
-  return infoOn(slot).localMemorySize + used;
+  return localMemoryBeforeArguments(infoOn(slot)) + used;
 }
 
 Size3 Kernel::chooseLocalSize(Slot slot, const NDRange& range) const {
@@ -317,7 +323,7 @@ void Kernel::addLaunch(Job& job, const NDRange& range) const {
   Launch launch{.kernel = code.loaded, .range = range, .info = code.info};
   ArgumentWriter(*this, code, job).fill(launch);
 
-  const uint64_t needed = code.info->localMemorySize + launch.dynamicLocalSize;
+  const uint64_t needed = localMemoryBeforeArguments(*code.info) + launch.dynamicLocalSize;
   const uint64_t available = job.device().capabilities().localMemorySize;
   require(needed <= available, CL_OUT_OF_RESOURCES, "kernel {} needs {} bytes of local memory, and the device has {}",
           info_->name, needed, available);

@@ -38,6 +38,24 @@ TEST_CASE("the child of a fork can use a new context, while its parent is busy")
   });
 }
 
+TEST_CASE("the child of a fork gets a result or an error from a device that its parent has used") {
+  asApplication([] {
+    for (cl_device_id id : allDevices()) {
+      const TestDevice device = id;
+      const auto kernel = device.build(incrementSource).kernel();
+      const auto words = device.buffer(std::vector<cl_uint>(64));
+      setBuffer(kernel, 0, words);
+      CL_OK(launch(device.queue(), kernel, 64));
+      CL_OK(clFinish(device.queue()));
+      inChild([&] {
+        REQUIRE(launch(device.queue(), kernel, 64) == (device.isCpu() ? CL_SUCCESS : CL_OUT_OF_RESOURCES));
+        CL_OK(clFinish(device.queue()));
+      });
+      REQUIRE(device.read<cl_uint>(words).back() == 1);
+    }
+  });
+}
+
 TEST_CASE("callbacks work in the child of a fork") {
   const auto awaitCallback = [] {
     const TestDevice device = cpuDevice();
