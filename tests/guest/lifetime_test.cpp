@@ -2,6 +2,8 @@
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
 #include <malloc.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -47,10 +49,15 @@ TEST_CASE("the child of a fork gets a result or an error from a device that its 
       setBuffer(kernel, 0, words);
       CL_OK(launch(device.queue(), kernel, 64));
       CL_OK(clFinish(device.queue()));
-      inChild([&] {
-        REQUIRE(launch(device.queue(), kernel, 64) == (device.isCpu() ? CL_SUCCESS : CL_OUT_OF_RESOURCES));
-        CL_OK(clFinish(device.queue()));
-      });
+      const pid_t child = fork();
+      if (child == 0) {
+        const cl_int expected = device.isCpu() ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
+        // Not exit(): lavapipe's own handler would join threads that the child lacks.
+        _exit(launch(device.queue(), kernel, 64) == expected && clFinish(device.queue()) == CL_SUCCESS ? 0 : 1);
+      }
+      int status = -1;
+      waitpid(child, &status, 0);
+      REQUIRE(status == 0);
       REQUIRE(device.read<cl_uint>(words).back() == 1);
     }
   });
