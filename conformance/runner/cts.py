@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import tempfile
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -45,22 +46,22 @@ class CtsSuite(Suite):
         return tests
 
     def run(self, test: str, attempt: Attempt) -> str:
-        report = attempt.log.with_suffix(".json")
-        report.unlink(missing_ok=True)
         command: list[str | Path] = [self.path, test, *self.arguments]
-        variables = {"CL_CONFORMANCE_RESULTS_FILENAME": str(report)}
-        if attempt.level != "full":
-            command += self.shorter
-            variables["CL_WIMPY_MODE"] = "1"
-        status = attempt.execute(command, self.path.parent, **variables)
+        # A file of its own, since another run may have the same sub-test and the same folder of results.
+        with tempfile.NamedTemporaryFile("r", suffix=".json") as file:
+            variables = {"CL_CONFORMANCE_RESULTS_FILENAME": file.name}
+            if attempt.level != "full":
+                command += self.shorter
+                variables["CL_WIMPY_MODE"] = "1"
+            status = attempt.execute(command, self.path.parent, **variables)
+            report = file.read()
         if status < 0:
             return "crash"
         if status == 0 and self.skip_text:
             return "skip" if self.skip_text in attempt.log.read_text(errors="replace") else "pass"
-        if status != 0 or not report.exists():
+        if status != 0 or not report:
             return "fail"
-        verdicts = set(json.loads(report.read_text())["results"].values())
-        report.unlink()
+        verdicts = set(json.loads(report)["results"].values())
         return "fail" if "fail" in verdicts else "pass" if "pass" in verdicts else "skip"
 
 
