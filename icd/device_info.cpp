@@ -46,8 +46,6 @@ constexpr cl_device_fp_atomic_capabilities_ext floatAtomics =
 constexpr cl_bitfield allClocks = CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR |
                                   CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR |
                                   CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR;
-constexpr cl_device_svm_capabilities allOfSvm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
-                                                CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS;
 constexpr cl_device_unified_shared_memory_capabilities_intel allOfUnifiedMemory =
     CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL |
     CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL;
@@ -116,8 +114,7 @@ void answerAboutMemory(const Capabilities& device, cl_device_info name, const Re
     case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT:     return reply.value<cl_uint>(0);
-    case CL_DEVICE_SVM_CAPABILITIES:
-      return reply.value<cl_device_svm_capabilities>(device.usesHostAddresses ? allOfSvm : 0);
+    case CL_DEVICE_SVM_CAPABILITIES:                     return reply.value<cl_device_svm_capabilities>(device.sharedVirtualMemory);
     case CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL:
     case CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL:
     case CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:

@@ -60,8 +60,9 @@ std::vector<uint64_t> addressList(size_t size, const void* value) {
   return {addresses, addresses + size / sizeof(uint64_t)};
 }
 
-void requireSharedMemory(const Kernel& kernel) {
-  require(kernel.context().hostSlot().has_value(), CL_INVALID_OPERATION, "no device of the context has shared memory");
+void requireSharedMemory(const Kernel& kernel, cl_device_svm_capabilities kind = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) {
+  require(kernel.context().sharedVirtualMemorySlot(kind).has_value(), CL_INVALID_OPERATION,
+          "no device of the context has that kind of shared memory");
 }
 
 void answerKernelQuery(const Kernel& kernel, cl_kernel_info name, const Reply& reply) {
@@ -184,7 +185,7 @@ void setExecutionInfo(Kernel& kernel, cl_kernel_exec_info name, size_t size, con
     case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
       require(value && size == sizeof(cl_bool), CL_INVALID_VALUE, "the value is no cl_bool");
       if (*static_cast<const cl_bool*>(value) == CL_FALSE) return;
-      requireSharedMemory(kernel);
+      requireSharedMemory(kernel, CL_DEVICE_SVM_FINE_GRAIN_SYSTEM);
       return kernel.allowIndirectAccess();
     default: fail(CL_INVALID_VALUE, "there is no execution information {:#x}", name);
   }

@@ -1,5 +1,5 @@
-// Shared virtual memory. The devices that have it use the host's addresses, so all of it is fine-grained, and mapping
-// and migrating only keep their place in the queue.
+// Shared virtual memory. The devices that have it see the same bytes as the host, so all of it is fine-grained, and
+// mapping and migrating only keep their place in the queue.
 #include "icd/enqueue.hpp"
 #include "icd/memory_flags.hpp"
 #include "icd/transfers.hpp"
@@ -8,7 +8,8 @@ namespace tuff {
 namespace {
 
 void requireSharedMemory(const Job& job) {
-  require(job.device().capabilities().usesHostAddresses, CL_INVALID_OPERATION, "the device has no shared memory");
+  require(job.device().capabilities().sharedVirtualMemory != 0, CL_INVALID_OPERATION,
+          "the device has no shared memory");
 }
 
 /// A range that starts in one of the context's blocks must end in it. Any other is the application's own memory.
@@ -43,8 +44,9 @@ using namespace tuff;
 
 void* clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
   return apiCreate(handle, nullptr, [&](Context& context) {
-    const std::optional<Slot> slot = context.hostSlot();
-    require(slot.has_value(), CL_INVALID_OPERATION, "no device of the context has shared virtual memory");
+    const std::optional<Slot> slot = context.sharedVirtualMemorySlot(
+        flags & CL_MEM_SVM_ATOMICS ? CL_DEVICE_SVM_ATOMICS : CL_DEVICE_SVM_FINE_GRAIN_BUFFER);
+    require(slot.has_value(), CL_INVALID_OPERATION, "no device of the context has that kind of shared virtual memory");
     requireKnownBits(flags, kernelAccessFlags | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, "flags");
     checkMemoryFlags(flags & kernelAccessFlags);
     require(!(flags & CL_MEM_SVM_ATOMICS) || (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER), CL_INVALID_VALUE,

@@ -26,6 +26,19 @@ std::optional<Slot> Context::hostSlot() const {
   return std::nullopt;
 }
 
+std::optional<Slot> Context::sharedVirtualMemorySlot(cl_device_svm_capabilities needed) const {
+  std::optional<Slot> chosen;
+  bool isMet = false;
+  for (Slot slot = 0; slot < slotCount(); ++slot) {
+    const Capabilities& capabilities = device(slot).capabilities();
+    if (capabilities.sharedVirtualMemory == 0) continue;
+    isMet |= (capabilities.sharedVirtualMemory & needed) == needed;
+    // A device that takes any of the host's addresses can use another's memory, but not the other way round.
+    if (!chosen || !capabilities.usesHostAddresses) chosen = slot;
+  }
+  return isMet ? chosen : std::nullopt;
+}
+
 uint64_t Context::maxAllocationSize() const {
   uint64_t largest = 0;
   for (const auto& device : devices_) largest = std::max<uint64_t>(largest, device->capabilities().maxAllocationSize);

@@ -38,8 +38,10 @@ class Context final : public Object<cl_context, ObjectKind::Context, CL_INVALID_
   [[nodiscard]] PlatformDevice& device(Slot slot) const { return *devices_[slot]; }
   /// Throws CL_INVALID_DEVICE if the device is not one of the context's.
   [[nodiscard]] Slot slotOf(const PlatformDevice& device) const;
-  /// The first device that can use the host's pointers, and so has shared virtual memory.
+  /// The first device that can use the host's pointers.
   [[nodiscard]] std::optional<Slot> hostSlot() const;
+  /// The device that allocates shared virtual memory, unless none has all of the `needed` capabilities.
+  [[nodiscard]] std::optional<Slot> sharedVirtualMemorySlot(cl_device_svm_capabilities needed) const;
   /// The largest allocation that any of the devices allows.
   [[nodiscard]] uint64_t maxAllocationSize() const;
 

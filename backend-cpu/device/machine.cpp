@@ -169,6 +169,8 @@ Capabilities describeMachine(const Processor& processor, const cpu_set_t& allowe
   capabilities.localMemorySize = 256 << 10;
   capabilities.sharesMemoryWithHost = true;
   capabilities.usesHostAddresses = true;
+  capabilities.sharedVirtualMemory = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
+                                     CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS;
   capabilities.hasInt64Atomics = true;
 
   const cl_device_fp_config common = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;

@@ -34,6 +34,7 @@ struct Target {
 /// A range is narrow if no global id or size reaches this, so that 32-bit arithmetic serves.
 constexpr uint64_t narrowRangeLimit = uint64_t{1} << 31;
 
+constexpr uint64_t bufferAlignment = 128;
 constexpr uint32_t maxWorkGroupSize = 1024;
 constexpr uint32_t maxPushConstantSize = 256;
 
@@ -41,6 +42,7 @@ struct Variant {
   Target target;
   bool hasNarrowRange = false;
   bool hasDistinctArguments = false;  ///< No two pointer arguments overlap.
+  bool hasAlignedArguments = false;   ///< No pointer argument breaks `bufferAlignment`, as one into a buffer can.
 };
 
 }  // namespace tuff::vulkan

@@ -25,7 +25,8 @@ Value* divide(IRBuilderBase& builder, Value* dividend, Value* divisor, const Tar
   Value* magnitude = builder.CreateUnaryIntrinsic(Intrinsic::fabs, divisor);
   Value* scale = builder.CreateSelect(builder.CreateFCmpOGT(magnitude, constantLike(divisor, 0x1p96)),
                                       constantLike(divisor, 0x1p-32), constantLike(divisor, 1));
-  if (target.singleControls.preservesDenormals)
+  // A driver may divide by a denormal and yet flush it in the refinement, which would double the quotient.
+  if (target.singleControls.preservesDenormals || refines)
     scale = builder.CreateSelect(builder.CreateFCmpOLT(magnitude, constantLike(divisor, 0x1p-96)),
                                  constantLike(divisor, 0x1p32), scale);
   divisor = builder.CreateFMul(divisor, scale);

@@ -10,8 +10,6 @@ using namespace llvm;
 
 namespace {
 
-constexpr uint64_t bufferAlignment = 128;
-
 /// Whether the pointer serves only to load.
 bool isOnlyRead(const Argument& argument) {
   bool onlyRead = true;
@@ -28,8 +26,10 @@ void describeMemory(Function& function, const KernelInfo& kernel, const Variant&
   for (auto [argument, info] : zip(function.args(), kernel.arguments)) {
     const bool isBuffer = info.kind == ArgumentKind::GlobalPointer || info.kind == ArgumentKind::ConstantPointer;
     if (!isBuffer && info.kind != ArgumentKind::LocalPointer) continue;
-    argument.removeAttr(Attribute::Alignment);
-    argument.addAttr(Attribute::getWithAlignment(function.getContext(), Align(bufferAlignment)));
+    if (!isBuffer || variant.hasAlignedArguments) {
+      argument.removeAttr(Attribute::Alignment);
+      argument.addAttr(Attribute::getWithAlignment(function.getContext(), Align(bufferAlignment)));
+    }
     if (!isBuffer || variant.hasDistinctArguments) argument.addAttr(Attribute::NoAlias);
 
     // To LLVM, noalias also means that no call can touch the memory; but other work-items do, during a barrier.

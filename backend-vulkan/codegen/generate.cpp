@@ -77,7 +77,8 @@ Bytes typicalVariant() {
                                       .fusedMultiplyAdd = true,
                                       .hasTranscendentalUnit = true,
                                       .barrierCompletesLoads = true},
-                           .hasNarrowRange = true});
+                           .hasNarrowRange = true,
+                           .hasAlignedArguments = true});
 }
 
 std::string listing(ByteView shader) { return disassemble(deserialize<Shader>(shader).spirv); }

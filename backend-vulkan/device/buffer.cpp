@@ -10,7 +10,6 @@
 namespace tuff::vulkan {
 namespace {
 
-constexpr VkDeviceSize alignment = 128;
 constexpr auto hostMemory = VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT;
 
 VkBufferCreateInfo describeBuffer(uint64_t size, const void* extension) {
@@ -38,9 +37,9 @@ Buffer::Buffer(const LogicalDevice& device, uint64_t size, Use use) : Buffer(dev
   const VmaAllocationCreateInfo memory = memoryFor(use, device.physical().sharedMemoryTypes);
   VkBuffer handle = VK_NULL_HANDLE;
   VmaAllocationInfo allocated{};
-  check(
-      vmaCreateBufferWithAlignment(device.allocator(), &buffer, &memory, alignment, &handle, &allocation_, &allocated),
-      "allocate a buffer", CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  check(vmaCreateBufferWithAlignment(device.allocator(), &buffer, &memory, bufferAlignment, &handle, &allocation_,
+                                     &allocated),
+        "allocate a buffer", CL_MEM_OBJECT_ALLOCATION_FAILURE);
   handle_ = {device.handle(), handle, device.vk().DestroyBuffer};
   hostPointer_ = static_cast<std::byte*>(allocated.pMappedData);
   findAddress();
@@ -52,8 +51,8 @@ Buffer::~Buffer() {
 }
 
 std::unique_ptr<Buffer> Buffer::import(const LogicalDevice& device, std::byte* memory, uint64_t size) {
-  const uint64_t page = device.physical().importAlignment;
-  if (page == 0 || reinterpret_cast<uintptr_t>(memory) % page != 0) return nullptr;
+  if (device.physical().importAlignment == 0 || reinterpret_cast<uintptr_t>(memory) % bufferAlignment != 0)
+    return nullptr;
   try {
     std::unique_ptr<Buffer> buffer(new Buffer(device, size));
     buffer->bindToHost(memory);
@@ -64,6 +63,7 @@ std::unique_ptr<Buffer> Buffer::import(const LogicalDevice& device, std::byte* m
   }
 }
 
+/// Vulkan imports whole pages, so the buffer may start some way into the first.
 void Buffer::bindToHost(std::byte* memory) {
   constexpr const char* action = "import the host's memory";
   const DeviceFunctions& vk = device_.vk();
@@ -71,16 +71,20 @@ void Buffer::bindToHost(std::byte* memory) {
                                                   .handleTypes = hostMemory};
   handle_ = device_.create(vk.CreateBuffer, vk.DestroyBuffer, describeBuffer(size_, &external), action);
 
+  const uint64_t pageSize = device_.physical().importAlignment;
+  const uint64_t offset = reinterpret_cast<uintptr_t>(memory) % pageSize;
+  std::byte* page = memory - offset;
   VkMemoryRequirements needs{};
   vk.GetBufferMemoryRequirements(device_.handle(), handle_, &needs);
   VkMemoryHostPointerPropertiesEXT offered{.sType = VK_STRUCTURE_TYPE_MEMORY_HOST_POINTER_PROPERTIES_EXT};
-  check(vk.GetMemoryHostPointerPropertiesEXT(device_.handle(), hostMemory, memory, &offered), action);
+  check(vk.GetMemoryHostPointerPropertiesEXT(device_.handle(), hostMemory, page, &offered), action);
   const uint32_t types = needs.memoryTypeBits & offered.memoryTypeBits & device_.physical().sharedMemoryTypes;
-  const uint64_t pages = roundUp(size_, device_.physical().importAlignment);
-  require(types != 0 && needs.size <= pages, CL_OUT_OF_RESOURCES, "the device cannot use it for a buffer");
+  const uint64_t pages = roundUp(offset + size_, pageSize);
+  require(types != 0 && offset % needs.alignment == 0 && offset + needs.size <= pages, CL_OUT_OF_RESOURCES,
+          "the device cannot use it for a buffer");
 
   const VkImportMemoryHostPointerInfoEXT source{
-      .sType = VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT, .handleType = hostMemory, .pHostPointer = memory};
+      .sType = VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT, .handleType = hostMemory, .pHostPointer = page};
   const VkMemoryAllocateFlagsInfo flags{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                         .pNext = &source,
                                         .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
@@ -90,7 +94,7 @@ void Buffer::bindToHost(std::byte* memory) {
                                     .allocationSize = pages,
                                     .memoryTypeIndex = uint32_t(std::countr_zero(types))},
                                    action);
-  check(vk.BindBufferMemory(device_.handle(), handle_, importedMemory_, 0), action);
+  check(vk.BindBufferMemory(device_.handle(), handle_, importedMemory_, offset), action);
   hostPointer_ = memory;
   findAddress();
 }

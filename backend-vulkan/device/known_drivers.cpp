@@ -30,6 +30,7 @@ constexpr KnownDriver knownDrivers[] = {
       .exactDivision = true,
       .loadsWhenInactive = true,
       .fillsSubGroups = true,
+      .mapsAtDeviceAddresses = true,
       .maxPrivateArraySize = lavapipeArraySize}},
     {VK_DRIVER_ID_MESA_LLVMPIPE,
      25,
@@ -37,6 +38,7 @@ constexpr KnownDriver knownDrivers[] = {
       .exactDoubles = true,
       .keepsDenormals = true,
       .fillsSubGroups = true,
+      .mapsAtDeviceAddresses = true,
       .maxPrivateArraySize = lavapipeArraySize}},
     {VK_DRIVER_ID_MESA_LLVMPIPE, 0, {.fault = "lavapipe before version 25 may end long loops early"}},
 };

@@ -21,6 +21,7 @@ struct DriverFacts {
   bool keepsDenormals = false;  ///< Of halves and floats, without being asked.
   /// Sub-groups always have the size that the device states, and only the last of a work-group is partial.
   bool fillsSubGroups = false;
+  bool mapsAtDeviceAddresses = false;  ///< The host sees mapped memory at the address that shaders use.
   uint32_t maxPrivateArraySize = Target().maxPrivateArraySize;
 };
 

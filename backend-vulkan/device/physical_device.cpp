@@ -88,7 +88,7 @@ void chooseQueue(PhysicalDevice& device) {
   device.timestampBits = family->timestampValidBits;
 }
 
-void describeMemory(PhysicalDevice& device, const Details& details, bool forceStaging) {
+void describeMemory(PhysicalDevice& device, const Details& details, const DriverFacts& facts, bool forceStaging) {
   VkPhysicalDeviceMemoryProperties memory{};
   device.instance->GetPhysicalDeviceMemoryProperties(device.handle, &memory);
   constexpr VkMemoryPropertyFlags shared = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
@@ -103,6 +103,8 @@ void describeMemory(PhysicalDevice& device, const Details& details, bool forceSt
   }
   capabilities.sharesMemoryWithHost = device.sharedMemoryTypes != 0;
   if (capabilities.sharesMemoryWithHost) device.importAlignment = details.import.minImportedHostPointerAlignment;
+  if (capabilities.sharesMemoryWithHost && facts.mapsAtDeviceAddresses)
+    capabilities.sharedVirtualMemory = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER;
 
   // Some drivers fail at exactly their stated limit.
   constexpr uint64_t margin = 1 << 20;
@@ -212,7 +214,7 @@ PhysicalDevice examine(std::shared_ptr<const Instance> instance, VkPhysicalDevic
   device.features = chooseFeatures(device);
   device.target = targetOf(device, details.version12, facts);
   chooseQueue(device);
-  describeMemory(device, details, forceStaging);
+  describeMemory(device, details, facts, forceStaging);
   describeArithmetic(device, facts);
   describeSubGroups(device, details.version11, facts);
   describeExecution(device, details);

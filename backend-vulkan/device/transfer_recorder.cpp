@@ -53,14 +53,18 @@ void copyAtOnce(const Copy& copy) {
 }
 
 void repeatPattern(std::byte* target, uint64_t size, const Fill& fill) {
-  for (uint64_t index = 0; index < size; ++index) target[index] = fill.pattern[index & (fill.patternSize - 1)];
+  std::memcpy(target, fill.pattern.data(), std::min<uint64_t>(fill.patternSize, size));
+  for (uint64_t done = fill.patternSize; done < size; done *= 2)
+    std::memcpy(target + done, target, std::min(done, size - done));
 }
 
 }  // namespace
 
-bool TransferRecorder::runsOnHost(const Copy& copy) {
-  return !(copy.source.allocation && copy.target.allocation) && bytesAt(copy.source, copy.source.offset) &&
-         bytesAt(copy.target, copy.target.offset);
+bool TransferRecorder::runsOnHost(const Command& command) {
+  if (const auto* fill = std::get_if<Fill>(&command)) return !fill->target.allocation;
+  const auto* copy = std::get_if<Copy>(&command);
+  return copy && !(copy->source.allocation && copy->target.allocation) && bytesAt(copy->source, copy->source.offset) &&
+         bytesAt(copy->target, copy->target.offset);
 }
 
 void TransferRecorder::record(const Copy& copy) {
@@ -72,9 +76,19 @@ void TransferRecorder::record(const Copy& copy) {
     copyThroughStaging(copy);
 }
 
-void TransferRecorder::copyOnHost(const Copy& copy) {
+void TransferRecorder::awaitEarlierCommands() {
   if (ring_.current().hasCommands() || !ring_.isIdle()) ring_.drain();
+}
+
+void TransferRecorder::copyOnHost(const Copy& copy) {
+  awaitEarlierCommands();
   copyAtOnce(copy);
+}
+
+void TransferRecorder::fillOnHost(const Fill& fill) {
+  awaitEarlierCommands();
+  forEachRow({fill.target, fill.target, fill.extent},
+             [&](const VkBufferCopy& row) { repeatPattern(bytesAt(fill.target, row.dstOffset), row.size, fill); });
 }
 
 void TransferRecorder::copyOnDevice(const Copy& copy) {
@@ -133,6 +147,7 @@ void TransferRecorder::stageRows(const Copy& rows) {
 
 /// Fills the first row, copies that to the other rows, and then the first slice to the other slices.
 void TransferRecorder::record(const Fill& fill) {
+  if (runsOnHost(fill)) return fillOnHost(fill);
   const Location& start = fill.target;
   const auto [size, rows, slices] = joinRows(start, start, fill.extent);
   fillRow(start, size, fill);

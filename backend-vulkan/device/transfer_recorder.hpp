@@ -11,7 +11,7 @@ class TransferRecorder {
   TransferRecorder(const LogicalDevice& device, BatchRing& ring, LaunchRecorder& launches)
       : vk_(device.vk()), ring_(ring), kernels_(device, launches) {}
 
-  static bool runsOnHost(const Copy& copy);
+  static bool runsOnHost(const Command& command);
   void record(const Copy& copy);
   void record(const Fill& fill);
 
@@ -23,7 +23,9 @@ class TransferRecorder {
     uint64_t batch;
   };
 
+  void awaitEarlierCommands();
   void copyOnHost(const Copy& copy);
+  void fillOnHost(const Fill& fill);
   void copyOnDevice(const Copy& copy);
   void copyThroughStaging(const Copy& copy);
   void stageRows(const Copy& rows);

@@ -148,6 +148,7 @@ VulkanKernel::VulkanKernel(const LogicalDevice& device, SharedBinary program, co
   for (size_t index = 0; index < kernel.arguments.size(); ++index) {
     const ArgumentKind kind = kernel.arguments[index].kind;
     if (kind != ArgumentKind::GlobalPointer && kind != ArgumentKind::ConstantPointer) continue;
+    pointerOffsets_.push_back(kernel.arguments[index].offset);
     if (index < 64)
       bufferArguments_ |= uint64_t{1} << index;
     else
@@ -168,12 +169,16 @@ void VulkanKernel::prepare(const Launch& launch) {
 }
 
 LoadedShader& VulkanKernel::shaderFor(const Launch& launch) {
-  const std::pair key{isNarrow(launch.range),
-                      !hasUntrackedBuffers_ && (bufferArguments_ & ~launch.distinctArguments) == 0};
+  const auto isAligned = [&](uint32_t offset) { return wordAt(launch.arguments, offset) % bufferAlignment == 0; };
+  const std::array key{isNarrow(launch.range),
+                       !hasUntrackedBuffers_ && (bufferArguments_ & ~launch.distinctArguments) == 0,
+                       std::ranges::all_of(pointerOffsets_, isAligned)};
   const std::lock_guard lock(mutex_);
   if (const auto known = shaders_.find(key); known != shaders_.end()) return known->second;
-  const Variant variant{
-      .target = device_.physical().target, .hasNarrowRange = key.first, .hasDistinctArguments = key.second};
+  const Variant variant{.target = device_.physical().target,
+                        .hasNarrowRange = key[0],
+                        .hasDistinctArguments = key[1],
+                        .hasAlignedArguments = key[2]};
   return shaders_.try_emplace(key, device_, *program_, kernel_, serialize(variant)).first->second;
 }
 

@@ -51,11 +51,12 @@ class VulkanKernel final : public DeviceKernel {
   const LogicalDevice& device_;
   SharedBinary program_;
   const KernelInfo& kernel_;
-  uint64_t bufferArguments_ = 0;  ///< As in Launch::distinctArguments.
+  std::vector<uint32_t> pointerOffsets_;  ///< Of the buffer arguments, in the argument block.
+  uint64_t bufferArguments_ = 0;          ///< As in Launch::distinctArguments.
   bool hasUntrackedBuffers_ = false;
 
   std::mutex mutex_;
-  std::map<std::pair<bool, bool>, LoadedShader> shaders_;
+  std::map<std::array<bool, 3>, LoadedShader> shaders_;
 };
 
 }  // namespace tuff::vulkan

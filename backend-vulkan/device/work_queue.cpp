@@ -19,11 +19,6 @@ constexpr uint64_t softwarePollNanoseconds = 100'000;
 constexpr size_t marksPerBatch = 256;
 static_assert(marksPerBatch + 2 <= Batch::maxMarks);
 
-bool usesDevice(const Command& command) {
-  const auto* copy = std::get_if<Copy>(&command);
-  return !copy || !TransferRecorder::runsOnHost(*copy);
-}
-
 }  // namespace
 
 WorkQueue::WorkQueue(const LogicalDevice& device)
@@ -91,7 +86,7 @@ void WorkQueue::recordWaiting(std::unique_lock<std::mutex>& lock) {
 }
 
 void WorkQueue::record(Work& work) {
-  const bool hasTimestamps = work.wantsTimes && std::ranges::any_of(work.commands, usesDevice);
+  const bool hasTimestamps = work.wantsTimes && !std::ranges::all_of(work.commands, TransferRecorder::runsOnHost);
   const auto mark = [&](std::optional<cl_int> status) {
     ring_.mark({&work, status, hasTimestamps, work.wantsTimes && !hasTimestamps ? hostNanoseconds() : 0});
   };

@@ -38,6 +38,8 @@ struct Capabilities {
   bool hasDedicatedLocalMemory = false;
   bool sharesMemoryWithHost = false;  ///< CL_DEVICE_HOST_UNIFIED_MEMORY.
   bool usesHostAddresses = false;     ///< Any host pointer is a valid device address, as on a CPU.
+  /// Shared virtual memory. If the device has any, its allocations lie at the same address for it as for the host.
+  cl_device_svm_capabilities sharedVirtualMemory = 0;
 
   cl_device_fp_config singleConfig = 0;
   cl_device_fp_config doubleConfig = 0;  ///< Zero without cl_khr_fp64.

@@ -10,7 +10,7 @@
 namespace tuff {
 
 /// A context's allocations that the application knows by their address: shared virtual memory and unified shared
-/// memory. Only devices that use the host's addresses have them, so they need no coherence.
+/// memory. The host and the devices that have them see the same bytes, so they need no coherence.
 class SharedMemory {
  public:
   /// What the application said when it allocated unified shared memory.

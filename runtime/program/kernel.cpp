@@ -136,7 +136,7 @@ class Kernel::ArgumentWriter {
         return useBufferAt(address);
       }
       case Binding::Kind::HostPointer:
-        require(job_.device().capabilities().usesHostAddresses, CL_INVALID_OPERATION,
+        require(job_.device().capabilities().sharedVirtualMemory != 0, CL_INVALID_OPERATION,
                 "argument {} is a pointer to shared memory, which the device does not have", index);
         return distinct_.giveUp();
     }

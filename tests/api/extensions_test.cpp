@@ -20,6 +20,30 @@ TEST_CASE("a kernel follows pointers through shared virtual memory and the host'
   CHECK(onStack == 21);
 }
 
+TEST_CASE("kernels, fills, copies and buffers all see the same shared virtual memory") {
+  const TestDevice device = GENERATE(everyDevice());
+  constexpr size_t count = 64;
+  auto* shared = static_cast<cl_int*>(clSVMAlloc(device.context(), CL_MEM_READ_WRITE, count * sizeof(cl_int), 0));
+  REQUIRE((shared != nullptr) == (device.info<cl_device_svm_capabilities>(CL_DEVICE_SVM_CAPABILITIES) != 0));
+  if (shared == nullptr) return;
+  const cl_int pattern = 7;
+  CL_OK(clEnqueueSVMMemFill(device.queue(), shared, &pattern, 4, count * sizeof(cl_int), 0, nullptr, nullptr));
+
+  const auto buffer = create(clCreateBuffer, device.context(), CL_MEM_USE_HOST_PTR, count * sizeof(cl_int), shared);
+  const auto kernel =
+      device.build("kernel void k(global int* whole, global int* part) { *part += part - whole; }").kernel();
+  CL_OK(clSetKernelArg(kernel, 0, sizeof(cl_mem), buffer.list()));
+  CL_OK(clSetKernelArgSVMPointer(kernel, 1, shared + 5));
+  CL_OK(clEnqueueTask(device.queue(), kernel, 0, nullptr, nullptr));
+  CL_OK(clEnqueueSVMMemcpy(device.queue(), CL_FALSE, shared, shared + 5, 4, 0, nullptr, nullptr));
+
+  std::vector<cl_int> expected(count, pattern);
+  expected[0] = expected[5] = pattern + 5;
+  CHECK(device.read<cl_int>(buffer) == expected);
+  CHECK(std::vector(shared, shared + count) == expected);
+  clSVMFree(device.context(), shared);
+}
+
 TEST_CASE("unified shared memory knows its allocations, and a blocking free waits for the queues") {
   const TestDevice device = cpuDevice();
   cl_int status = CL_SUCCESS;
@@ -53,7 +77,7 @@ TEST_CASE("a kernel can be given an address within a buffer") {
   std::vector<cl_int> zeros(3);
   const auto buffer =
       create(clCreateBufferWithProperties, device.context(), properties, CL_MEM_COPY_HOST_PTR, 12, zeros.data());
-  const auto kernel = device.build("kernel void k(global int* p) { *p = 5; }").kernel();
+  const auto kernel = device.build("kernel void k(global int* p) { *p = 1 + (ulong)p % 16; }").kernel();
   CL_OK(setPointer(kernel, 0, query<cl_ulong>(clGetMemObjectInfo, buffer, deviceAddress) + 4));
   CL_OK(clEnqueueTask(device.queue(), kernel, 0, nullptr, nullptr));
   CHECK(device.read<cl_int>(buffer) == std::vector<cl_int>{0, 5, 0});

@@ -73,7 +73,7 @@ TEST_CASE("the optimiser merges neighbouring accesses and dissolves small arrays
       for (int j = 0; j < 4; j++) values[j] = in[4 * get_global_id(0) + j];
       for (int j = 0; j < 4; j++) out[4 * get_global_id(0) + j] = values[3 - j];
     })");
-  describeMemory(*kernel.function, kernel.info, {.hasDistinctArguments = true});
+  describeMemory(*kernel.function, kernel.info, {.hasDistinctArguments = true, .hasAlignedArguments = true});
   optimize(*kernel.function);
   const std::string text = textOf(*kernel.function);
   CHECK(hasLinesInOrder(text, {"load <4 x .*align 16", "store <4 x .*align 16"}));

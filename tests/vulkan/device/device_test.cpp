@@ -1,4 +1,5 @@
 // The device behind the runtime's interface, on the first usable driver, with faults put between the two.
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <cstring>
@@ -213,14 +214,17 @@ TEST_CASE("memory that cannot be had is an error code") {
   }
 }
 
-TEST_CASE("whole pages of the host's memory are used without a copy where the device shares it") {
+TEST_CASE("aligned memory of the host is used without a copy where the device shares it") {
   const auto device = openDevice(false);
   if (!device->capabilities().sharesMemoryWithHost) SKIP("the device has memory of its own");
   alignas(65536) static std::array<std::byte, 65536> pages;
   CHECK(device->import(&pages[1], 100) == nullptr);
-  const auto memory = device->import(pages.data(), 100);
+  const size_t start = GENERATE(0, 3 * 256);
+  pages.fill(std::byte{0});
+  const auto memory = device->import(&pages[start], 100);
   REQUIRE(memory != nullptr);
   TestWork(*device, {Fill{in(memory), {100, 1, 1}, {std::byte{7}}}}).outcome();
-  CHECK(pages[99] == std::byte{7});
-  CHECK(pages[100] == std::byte{0});
+  CHECK(std::ranges::count(pages, std::byte{7}) == 100);
+  CHECK(pages[start] == std::byte{7});
+  CHECK(pages[start + 99] == std::byte{7});
 }
