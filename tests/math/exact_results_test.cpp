@@ -110,6 +110,33 @@ TEST_CASE("sines, cosines and their like never pass 1") {
   CHECK(std::ranges::max(format.unpack(evaluate(device, greatest, {samples, format}, format))) == 1);
 }
 
+TEST_CASE("nextafter steps through the denormals, whether or not the device flushes them") {
+  const TestDevice device = GENERATE(everyDevice());
+  constexpr cl_uint minus = 0x8000'0000;
+  constexpr cl_uint one = 0x3f80'0000;
+  const std::vector<cl_uint> from{5, 5, 0x7f'ffff, 1, minus | 1, minus, 0, minus | 5};
+  const std::vector<cl_uint> to{one, 2, one, minus | 1, 0, 7, minus, minus | 5};
+  const auto next = device.run<cl_uint>(R"(
+    kernel void k(global float* out, global float* from, global float* to) {
+      const size_t i = get_global_id(0);
+      out[i] = nextafter(from[i], to[i]);
+    })",
+                                        {.global = {from.size()}}, from, to);
+  CHECK(next == std::vector<cl_uint>{6, 4, 0x80'0000, 0, minus, 1, minus, minus | 5});
+}
+
+TEST_CASE("maxmag and minmag tell denormals apart, whether or not the device flushes them") {
+  const TestDevice device = GENERATE(everyDevice());
+  constexpr cl_uint minusSeven = 0x8000'0007;
+  const auto chosen = device.run<cl_uint>(
+      R"(
+    kernel void k(global float* out, float x, float y) {
+      out[get_global_id(0)] = get_global_id(0) ? minmag(x, y) : maxmag(x, y);
+    })",
+      {.global = {2}}, 5U, minusSeven);
+  CHECK(chosen == std::vector<cl_uint>{minusSeven, 5});
+}
+
 TEST_CASE("nan gives a quiet NaN that carries its code") {
   const TestDevice device = GENERATE(everyDevice());
   const auto bits = device.run<cl_uint>("kernel void k(global float* out, uint code) { *out = nan(code); }", {}, 5U);

@@ -183,6 +183,7 @@ TEST_CASE("division is scaled, and refined unless the program allows an error") 
   };
   const Target gpu{.fusedMultiplyAdd = true};
   CHECK(hasLinesInOrder(after("fdiv float %a, %b", gpu), {"fabs", "fmul", "fdiv", "llvm.fma", "llvm.fma", "fmul"}));
+  CHECK(countLines(after("fdiv float %a, %b", gpu), "fcmp olt") == 1);  // A denormal divisor is not refined as it is.
   CHECK(countLines(after("fdiv float %a, %b, !fpmath !0", gpu), "llvm.fma") == 0);
   CHECK(countLines(after("fdiv float %a, %b, !fpmath !0", gpu), "fmul") == 2);
   CHECK(countLines(after("fdiv afn float %a, %b", gpu), "fmul") == 0);
