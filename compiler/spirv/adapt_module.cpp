@@ -9,6 +9,7 @@
 
 #include "compiler/passes/references.hpp"
 #include "compiler/spirv/adapt_initializers.hpp"
+#include "compiler/spirv/adapt_intrinsics.hpp"
 #include "compiler/spirv/adapt_opaque_values.hpp"
 #include "support/error.hpp"
 
@@ -132,6 +133,7 @@ void adaptForTranslator(Module& module, BuildGoal goal) {
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     adaptOpaqueValues(function);
+    adaptIntrinsics(function);
     promoteVariables(function);
   }
   for (Function& function : make_early_inc_range(module))
