@@ -2,6 +2,7 @@
 
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <cerrno>
 
 namespace tuff {
@@ -38,8 +39,14 @@ bool sendMessage(int socket, ByteView message) {
 std::optional<Bytes> receiveMessage(int socket) {
   uint64_t size = 0;
   if (!receiveAll(socket, std::as_writable_bytes(std::span(&size, 1))) || size > UINT32_MAX) return std::nullopt;
-  Bytes message(size);
-  if (!receiveAll(socket, message)) return std::nullopt;
+  // It grows as the bytes arrive, so a wrong size costs no memory.
+  constexpr size_t firstPart = 256 << 10;
+  Bytes message;
+  while (message.size() < size) {
+    const size_t received = message.size();
+    message.resize(std::min(size, 4 * received + firstPart));
+    if (!receiveAll(socket, std::span(message).subspan(received))) return std::nullopt;
+  }
   return message;
 }
 
