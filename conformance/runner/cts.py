@@ -25,6 +25,7 @@ class CtsSuite(Suite):
     wimpy: bool = False
     quick: Sequence[str] = ("*",)
     smoke: int = 0
+    offline: str = ""
     skip_text: str = ""
 
     @cached_property
@@ -48,7 +49,10 @@ class CtsSuite(Suite):
     def run(self, test: str, attempt: Attempt) -> str:
         command: list[str | Path] = [self.path, test, *self.arguments]
         # A file of its own, since another run may have the same sub-test and the same folder of results.
-        with tempfile.NamedTemporaryFile("r", suffix=".json") as file:
+        with tempfile.NamedTemporaryFile("r", suffix=".json") as file, tempfile.TemporaryDirectory() as compiled:
+            if self.offline:
+                command += ["--compilation-mode", self.offline, "--compilation-cache-path", compiled]
+                command += ["--compilation-program", FOLDER / "offline-compiler"]
             variables = {"CL_CONFORMANCE_RESULTS_FILENAME": file.name}
             if attempt.level != "full":
                 command += self.shorter
