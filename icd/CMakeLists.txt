@@ -7,10 +7,10 @@ set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 add_library(tuff SHARED $<TARGET_OBJECTS:tuff_icd>)
 set_target_properties(tuff PROPERTIES LINKER_LANGUAGE CXX LINK_DEPENDS "${exports}")
 target_link_libraries(tuff PRIVATE tuff_icd)
-target_link_options(tuff PRIVATE -static-libstdc++ -static-libgcc
-  "LINKER:--version-script=${exports},-Bsymbolic,--as-needed,-z,nodelete")
+target_link_options(tuff PRIVATE "LINKER:--version-script=${exports},-Bsymbolic,--as-needed,-z,nodelete")
+# A sanitizer's library is in the program, and must see the driver's calls to the C++ library.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-  target_link_options(tuff PRIVATE LINKER:--no-undefined)
+  target_link_options(tuff PRIVATE -static-libstdc++ -static-libgcc LINKER:--no-undefined)
 endif()
 
 file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/vendors/tuff.icd" CONTENT "$<TARGET_FILE:tuff>\n")

@@ -4,6 +4,12 @@ include(Catch)
 # Tests are many and long-winded, and their own speed matters little.
 add_compile_options(-O0)
 
+set(TUFF_TEST_COMPILER "" CACHE FILEPATH "A tuffc for the driver to use in the tests, in place of this build's")
+set(testCompiler "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tuffc")
+if(TUFF_TEST_COMPILER)
+  set(testCompiler "${TUFF_TEST_COMPILER}")
+endif()
+
 # tuff_test(NAME USES...): one test program of the sources in the current folder. It sees Tuff as the only platform.
 function(tuff_test name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
