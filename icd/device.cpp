@@ -57,8 +57,8 @@ cl_int clCreateSubDevices(cl_device_id parentHandle, const cl_device_partition_p
     std::vector<Ref<PlatformDevice>> parts;
     cl_uint firstUnit = 0;
     for (const cl_uint unitCount : partition.unitCounts) {
-      parts.push_back(
-          make<PlatformDevice>(parent.backend().partition(firstUnit, unitCount), parent, partition.properties));
+      Device& part = *parent.workingBackend().partition(firstUnit, unitCount);
+      parts.push_back(make<PlatformDevice>(part, parent, partition.properties));
       firstUnit += unitCount;
     }
     for (const Ref<PlatformDevice>& part : parts) *devices++ = part->giveToApplication();

@@ -12,7 +12,7 @@ Ref<Task> createTask(Queue& queue, cl_command_type type, const Timing& timing) {
 
 void commitTask(Task& task, const Timing& timing) {
   Queue& queue = *task.queue();
-  queue.enqueue(task, timing.ordering, timing.blocks);
+  queue.enqueue(task, timing.ordering);
   if (timing.blocks) {
     const cl_int status = task.wait();
     queue.throwIfCommandFailed();

@@ -1,10 +1,10 @@
-#include <cfenv>
 #include <cstring>
 
 #include "builtins/include/pixel.h"
 #include "icd/enqueue.hpp"
 #include "icd/memory_flags.hpp"
 #include "icd/transfers.hpp"
+#include "support/floating_point.hpp"
 
 namespace tuff {
 namespace {
@@ -44,12 +44,8 @@ Quad<unsigned> encodeColor(const cl_image_format& imageFormat, const void* color
   // The result must be what a kernel would write, whatever mode the application's thread is in. The volatile pointer
   // keeps the arithmetic between the two changes of mode.
   Quad<unsigned> (*const volatile encode)(PixelFormat, Quad<float>) = encodePixel;
-  std::fenv_t applications;
-  std::fegetenv(&applications);
-  std::fesetenv(FE_DFL_ENV);
-  const Quad<unsigned> pixel = encode(format, components);
-  std::fesetenv(&applications);
-  return pixel;
+  const DefaultFloatingPoint arithmetic;
+  return encode(format, components);
 }
 
 }  // namespace

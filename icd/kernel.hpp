@@ -8,6 +8,7 @@ namespace tuff {
 /// Null stands for the only device that has the kernel.
 Slot slotOfKernel(const Kernel& kernel, cl_device_id device);
 
+const ArgumentInfo& argumentAt(const Kernel& kernel, cl_uint index);
 void setArgument(Kernel& kernel, cl_uint index, size_t size, const void* value);
 void setPointerArgument(Kernel& kernel, cl_uint index, const void* pointer);
 void setExecutionInfo(Kernel& kernel, cl_kernel_exec_info name, size_t size, const void* value);

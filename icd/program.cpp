@@ -207,7 +207,7 @@ cl_int clCompileProgram(cl_program handle, cl_uint deviceCount, const cl_device_
                         cl_uint headerCount, const cl_program* headerPrograms, const char** headerNames,
                         BuildCallback callback, void* userData) {
   return apiCall(handle, [&](Program& program) {
-    Program::Request request =
+    const Program::Request request =
         makeRequest(program.context(), program.input().slots, deviceCount, devices, options, callback, userData);
     listOf(headerCount, headerPrograms, "headers");
     std::vector<EmbeddedHeader> headers;
@@ -215,7 +215,7 @@ cl_int clCompileProgram(cl_program handle, cl_uint deviceCount, const cl_device_
       requireGiven(name, "a header's name");
       headers.push_back({name, unwrapIn(program.context(), headerPrograms[headers.size()]).input().source});
     }
-    program.compile(std::move(request), std::move(headers));
+    program.compile(request, std::move(headers));
   });
 }
 
@@ -237,7 +237,7 @@ cl_program clLinkProgram(cl_context handle, cl_uint deviceCount, const cl_device
 
     linked = make<Program>(context, std::move(input));
     linked->retainForApplication();  // Before the callback can release it.
-    linked->link(std::move(request), std::move(inputs));
+    linked->link(request, std::move(inputs));
   });
   if (errorCode) *errorCode = status;
   // A failed link still gives a program, which holds the log.

@@ -84,7 +84,7 @@ cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info name,
 }
 
 cl_int clFlush(cl_command_queue handle) {
-  return apiCall(handle, [](Queue& queue) { onHost(queue).device().backend().flush(); });
+  return apiCall(handle, [](Queue& queue) { onHost(queue).backend().flush(); });
 }
 
 cl_int clFinish(cl_command_queue handle) {

@@ -51,7 +51,7 @@ void* clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint
     checkMemoryFlags(flags & kernelAccessFlags);
     require(!(flags & CL_MEM_SVM_ATOMICS) || (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER), CL_INVALID_VALUE,
             "CL_MEM_SVM_ATOMICS needs CL_MEM_SVM_FINE_GRAIN_BUFFER");
-    return context.sharedMemory().allocate(context.device(*slot).backend(), size, alignment, {});
+    return context.sharedMemory().allocate(context.backend(*slot), size, alignment, {});
   });
 }
 

@@ -29,7 +29,7 @@ void* allocate(Context& context, cl_unified_shared_memory_type_intel type, cl_de
       device || type == CL_MEM_TYPE_DEVICE_INTEL ? context.slotOf(unwrap(device)) : context.hostSlot();
   require(slot && context.device(*slot).capabilities().usesHostAddresses, CL_INVALID_OPERATION,
           "the device has no unified shared memory");
-  return context.sharedMemory().allocate(context.device(*slot).backend(), size, alignment,
+  return context.sharedMemory().allocate(context.backend(*slot), size, alignment,
                                          {type, device, parseFlags(properties, type)});
 }
 

@@ -4,9 +4,9 @@
 #include <atomic>
 #include <condition_variable>
 #include <deque>
+#include <memory>
 #include <mutex>
 
-#include "support/error.hpp"
 #include "support/thread.hpp"
 
 namespace tuff {
@@ -18,15 +18,14 @@ class LaneThreads {
  public:
   explicit LaneThreads(size_t maxThreads) : maxThreads_(maxThreads) {}
 
-  void run(std::function<void()> job) {
-    std::unique_lock lock(mutex_);
+  /// Takes the job, unless there is no thread for it.
+  bool take(std::function<void()>& job) {
+    const std::lock_guard lock(mutex_);
     if (jobs_.size() >= idleThreads_ && threads_ < maxThreads_ && tryStartThread()) ++threads_;
-    if (threads_ == 0) {
-      lock.unlock();
-      return job();
-    }
+    if (threads_ == 0) return false;
     jobs_.push_back(std::move(job));
     hasJobs_.notify_one();
+    return true;
   }
 
  private:
@@ -34,7 +33,7 @@ class LaneThreads {
     try {
       startThread("tuff-background", [this] { serve(); }).detach();
       return true;
-    } catch (const Error&) {
+    } catch (const std::exception&) {
       return false;
     }
   }
@@ -79,10 +78,16 @@ Lanes& lanesOfThisProcess() {
   return current.compare_exchange_strong(lanes, fresh.get()) ? *fresh.release() : *lanes;
 }
 
+bool handOver(Lane lane, std::function<void()>& job) try {
+  return lanesOfThisProcess().threads[static_cast<size_t>(lane)].take(job);
+} catch (const std::bad_alloc&) {
+  return false;
+}
+
 }  // namespace
 
-void runInBackground(Lane lane, std::function<void()> job) {
-  lanesOfThisProcess().threads[static_cast<size_t>(lane)].run(std::move(job));
+void runInBackground(Lane lane, std::function<void()> job) noexcept {
+  if (!handOver(lane, job)) job();
 }
 
 }  // namespace tuff

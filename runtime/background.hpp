@@ -12,8 +12,8 @@ enum class Lane {
   Builds,
 };
 
-/// Runs `job`, which must not throw, on a thread that starts on demand and ends when idle. If no thread can be
-/// started, the caller runs it.
-void runInBackground(Lane lane, std::function<void()> job);
+/// Runs `job`, which must not throw, on a thread that starts on demand and ends when idle. If there is no thread
+/// or no memory for that, the caller runs it.
+void runInBackground(Lane lane, std::function<void()> job) noexcept;
 
 }  // namespace tuff

@@ -9,7 +9,9 @@ namespace tuff {
 
 Context::Context(std::vector<Ref<PlatformDevice>> devices, std::vector<cl_context_properties> properties,
                  ErrorCallback errorCallback)
-    : devices_(std::move(devices)), properties_(std::move(properties)), errorCallback_(errorCallback) {}
+    : devices_(std::move(devices)), properties_(std::move(properties)), errorCallback_(errorCallback) {
+  for (const Ref<PlatformDevice>& device : devices_) backends_.push_back(&device->workingBackend());
+}
 
 Context::~Context() { destructorCallbacks_.call(handle()); }
 

@@ -10,6 +10,7 @@
 #include "runtime/memory/shared_memory.hpp"
 #include "runtime/object.hpp"
 #include "runtime/platform/platform_device.hpp"
+#include "runtime/queue/printing_turns.hpp"
 
 namespace tuff {
 
@@ -36,6 +37,7 @@ class Context final : public Object<cl_context, ObjectKind::Context, CL_INVALID_
   [[nodiscard]] const std::vector<Ref<PlatformDevice>>& devices() const { return devices_; }
   [[nodiscard]] Slot slotCount() const { return devices_.size(); }
   [[nodiscard]] PlatformDevice& device(Slot slot) const { return *devices_[slot]; }
+  [[nodiscard]] Device& backend(Slot slot) const { return *backends_[slot]; }
   /// Throws CL_INVALID_DEVICE if the device is not one of the context's.
   [[nodiscard]] Slot slotOf(const PlatformDevice& device) const;
   /// The first device that can use the host's pointers.
@@ -47,6 +49,7 @@ class Context final : public Object<cl_context, ObjectKind::Context, CL_INVALID_
 
   AddressedBuffers& addressedBuffers() { return addressedBuffers_; }
   SharedMemory& sharedMemory() { return sharedMemory_; }
+  PrintingTurns& printingTurns() { return printingTurns_; }
   DestructorCallbacks<cl_context>& destructorCallbacks() { return destructorCallbacks_; }
 
   /// Tells the application's callback, if it gave one.
@@ -66,10 +69,12 @@ class Context final : public Object<cl_context, ObjectKind::Context, CL_INVALID_
 
  private:
   std::vector<Ref<PlatformDevice>> devices_;
+  std::vector<Device*> backends_;
   std::vector<cl_context_properties> properties_;
   ErrorCallback errorCallback_;
   AddressedBuffers addressedBuffers_;
   SharedMemory sharedMemory_;
+  PrintingTurns printingTurns_;
   DestructorCallbacks<cl_context> destructorCallbacks_;
   mutable std::mutex queuesMutex_;
   std::vector<Queue*> defaultDeviceQueues_{devices_.size(), nullptr};  ///< Each only while the application has it.

@@ -1,6 +1,8 @@
 #include "backend-cpu/device/cpu_device.hpp"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 #include "backend-cpu/device/allocator.hpp"
 #include "backend-cpu/device/executor.hpp"
@@ -27,12 +29,15 @@ class CpuDevice final : public Device {
     return std::make_unique<HostAllocation>(memory);
   }
 
-  std::unique_ptr<Device> partition(cl_uint firstUnit, cl_uint unitCount) override {
-    Capabilities part = capabilities_;
-    part.computeUnits = unitCount;
-    part.canPartition = unitCount > 1;
+  Device* partition(cl_uint firstUnit, cl_uint unitCount) override {
+    Capabilities share = capabilities_;
+    share.computeUnits = unitCount;
+    share.canPartition = unitCount > 1;
     const cpu_set_t processors = shareOf(processors_, firstUnit, unitCount, capabilities_.computeUnits);
-    return std::make_unique<CpuDevice>(processor_, processors, std::move(part));
+    const std::lock_guard lock(partsMutex_);
+    std::unique_ptr<CpuDevice>& part = parts_[{firstUnit, unitCount}];
+    if (!part) part = std::make_unique<CpuDevice>(processor_, processors, std::move(share));
+    return part.get();
   }
 
   std::unique_ptr<DeviceKernel> loadKernel(SharedBinary program, const KernelInfo& kernel) override {
@@ -79,6 +84,8 @@ class CpuDevice final : public Device {
   const Capabilities capabilities_;
   Allocator allocator_{std::min<size_t>(capabilities_.globalMemorySize / 32, 256 << 20)};
   std::atomic<ProcessExecutor*> executor_ = nullptr;
+  std::mutex partsMutex_;
+  std::map<std::pair<cl_uint, cl_uint>, std::unique_ptr<CpuDevice>> parts_;
 };
 
 }  // namespace

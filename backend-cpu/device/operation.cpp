@@ -1,6 +1,7 @@
 #include "backend-cpu/device/operation.hpp"
 
 #include <algorithm>
+#include <new>
 
 namespace tuff::cpu {
 namespace {
@@ -63,8 +64,9 @@ void Operation::overran(uint64_t count, uint64_t nanoseconds) {
   plan_.wantsTime = true;
 }
 
-void Operation::recordTime(uint64_t nanoseconds) const {
+void Operation::recordTime(uint64_t nanoseconds) const try {
   if (plan_.wantsTime) kernelOf(std::get<Launch>(*command_)).record(plan_, earlierNanoseconds_ + nanoseconds);
+} catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the launch has run, and only tuning suffers.
 }
 
 }  // namespace tuff::cpu

@@ -30,7 +30,11 @@ struct Linked {
   Linked() = default;
   Linked(const Linked&) = delete;
   ~Linked() {
-    if (allocation) memory.deallocate(std::move(allocation), llvm::consumeError);
+    try {
+      if (allocation) memory.deallocate(std::move(allocation), llvm::consumeError);
+    } catch (
+        const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): JITLink needs memory to free some, and so leaks it.
+    }
   }
 
   jitlink::InProcessMemoryManager memory{static_cast<uint64_t>(sysconf(_SC_PAGESIZE))};

@@ -47,7 +47,7 @@ Buffer::Buffer(const LogicalDevice& device, uint64_t size, Use use) : Buffer(dev
 
 Buffer::~Buffer() {
   handle_ = {};
-  if (!driverIsOffLimits()) vmaFreeMemory(device_.allocator(), allocation_);
+  if (!device_.epoch().hasEnded()) vmaFreeMemory(device_.allocator(), allocation_);
 }
 
 std::unique_ptr<Buffer> Buffer::import(const LogicalDevice& device, std::byte* memory, uint64_t size) {

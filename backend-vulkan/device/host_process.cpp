@@ -1,5 +1,6 @@
 #include "backend-vulkan/device/host_process.hpp"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -7,7 +8,6 @@
 
 #include "support/clock.hpp"
 #include "support/error.hpp"
-#include "support/thread.hpp"
 
 namespace tuff::vulkan {
 namespace {
@@ -17,12 +17,11 @@ constexpr uint64_t patienceNanoseconds = 3'000'000'000;
 
 std::atomic<uint64_t> unfinishedWork = 0;
 std::atomic<bool> isExiting = false;
-std::atomic<pid_t> owner = 0;
-std::atomic<unsigned> ownerGeneration = 0;
+std::atomic<unsigned> forks = 0;
 
 void awaitWork() {
   const uint64_t deadline = hostNanoseconds() + patienceNanoseconds;
-  while (unfinishedWork != 0 && getpid() == owner && hostNanoseconds() < deadline) usleep(500);
+  while (unfinishedWork != 0 && hostNanoseconds() < deadline) usleep(500);
 }
 
 /// The main thread's variables are destroyed before any exit handler runs, even one that a driver adds later.
@@ -32,10 +31,12 @@ struct MainThreadEnd {
 
 }  // namespace
 
-void watchForExit() {
-  ownerGeneration = processGeneration();
-  owner = getpid();
-  if (gettid() == owner) {
+void watchForExitAndFork() {
+  pthread_atfork(nullptr, nullptr, [] {
+    ++forks;
+    unfinishedWork = 0;
+  });
+  if (gettid() == getpid()) {
     thread_local const MainThreadEnd end;
   }
   std::atexit([] {
@@ -44,12 +45,16 @@ void watchForExit() {
   });
 }
 
-bool driverIsOffLimits() { return isExiting || (owner != 0 && ownerGeneration != processGeneration()); }
+Epoch::Epoch() : forks_(forks) {}
 
-void requireDriver() {
-  require(!driverIsOffLimits(), CL_OUT_OF_RESOURCES,
-          "the process is exiting, or was forked after the device was opened");
+bool Epoch::hasEnded() const { return isExiting || hasEndedByFork(); }
+
+bool Epoch::hasEndedByFork() const { return forks_ != forks; }
+
+void Epoch::requireCurrent() const {
+  require(!hasEnded(), CL_OUT_OF_RESOURCES, "the process is exiting, or was forked after the device was opened");
 }
+
 void countWorkIn() { ++unfinishedWork; }
 void countWorkOut() { --unfinishedWork; }
 

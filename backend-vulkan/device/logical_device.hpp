@@ -25,6 +25,7 @@ class LogicalDevice {
   }
 
   [[nodiscard]] const PhysicalDevice& physical() const { return physical_; }
+  [[nodiscard]] const Epoch& epoch() const { return epoch_; }
   [[nodiscard]] const DeviceFunctions& vk() const { return functions_; }
   [[nodiscard]] VkDevice handle() const { return handle_.get(); }
   [[nodiscard]] VmaAllocator_T* allocator() const { return allocator_.get(); }
@@ -33,6 +34,7 @@ class LogicalDevice {
 
  private:
   const PhysicalDevice& physical_;
+  Epoch epoch_;
   DeviceFunctions functions_;
   std::unique_ptr<VkDevice_T, std::function<void(VkDevice)>> handle_;
   std::unique_ptr<VmaAllocator_T, void (*)(VmaAllocator_T*)> allocator_;

@@ -81,7 +81,7 @@ class Owned {
     return *this;
   }
   ~Owned() {
-    if (handle_ && !driverIsOffLimits()) destroy_(device_, handle_, nullptr);
+    if (handle_ && !epoch_.hasEnded()) destroy_(device_, handle_, nullptr);
   }
 
   operator Handle() const { return handle_; }
@@ -91,11 +91,13 @@ class Owned {
     std::swap(device_, other.device_);
     std::swap(handle_, other.handle_);
     std::swap(destroy_, other.destroy_);
+    std::swap(epoch_, other.epoch_);
   }
 
   VkDevice device_ = VK_NULL_HANDLE;
   Handle handle_ = VK_NULL_HANDLE;
   Destroy destroy_ = nullptr;
+  Epoch epoch_;
 };
 
 }  // namespace tuff::vulkan

@@ -1,8 +1,10 @@
 #include "backend-vulkan/device/vulkan_device.hpp"
 
+#include "backend-vulkan/device/vulkan_devices.hpp"
 #include "backend-vulkan/device/vulkan_kernel.hpp"
 #include "backend-vulkan/device/work_queue.hpp"
 #include "support/error.hpp"
+#include "support/floating_point.hpp"
 #include "support/log.hpp"
 #include "support/thread.hpp"
 
@@ -19,14 +21,14 @@ VulkanDevice::VulkanDevice(PhysicalDevice physical) : physical_(std::move(physic
 VulkanDevice::~VulkanDevice() = default;
 
 VulkanDevice::Opened& VulkanDevice::opened() {
-  requireDriver();
+  epoch_.requireCurrent();
   if (!isOpen_) {
     const std::lock_guard lock(opening_);
     if (!opened_) {
       const DefaultFloatingPoint arithmetic;
       const BlockedSignals blocked;  // The driver may start threads.
       opened_ = std::make_unique<Opened>(physical_);
-      watchForExit();
+      watchForExitAndFork();
     }
     isOpen_ = true;
   }
@@ -45,6 +47,16 @@ std::unique_ptr<DeviceKernel> VulkanDevice::loadKernel(SharedBinary program, con
   return std::make_unique<VulkanKernel>(opened().device, std::move(program), kernel);
 }
 
+std::unique_ptr<Device> VulkanDevice::replacement() {
+  if (!epoch_.hasEnded())
+    return isOpen_ && opened_->queue.hasFailed() ? std::make_unique<VulkanDevice>(physical_) : nullptr;
+  // A GPU's driver may go on using the parent's connection to the GPU, even for a new instance.
+  if (!epoch_.hasEndedByFork() || physical_.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU) return nullptr;
+  for (std::unique_ptr<Device>& fresh : createDevices(true))
+    if (fresh->capabilities().uuid == capabilities().uuid) return std::move(fresh);
+  return nullptr;
+}
+
 void VulkanDevice::submit(Work& work) {
   try {
     opened().queue.submit(work);
@@ -55,7 +67,7 @@ void VulkanDevice::submit(Work& work) {
 }
 
 void VulkanDevice::help(const std::atomic<cl_int>& status) {
-  if (isOpen_ && !driverIsOffLimits()) opened_->queue.help(status);
+  if (isOpen_ && !epoch_.hasEnded()) opened_->queue.help(status);
 }
 
 }  // namespace tuff::vulkan

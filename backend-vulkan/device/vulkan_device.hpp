@@ -17,6 +17,7 @@ class VulkanDevice final : public Device {
   std::unique_ptr<Allocation> allocate(uint64_t size) override;
   std::unique_ptr<Allocation> import(std::byte* memory, uint64_t size) override;
   std::unique_ptr<DeviceKernel> loadKernel(SharedBinary program, const KernelInfo& kernel) override;
+  std::unique_ptr<Device> replacement() override;
   void submit(Work& work) override;
   void flush() override {}
   void help(const std::atomic<cl_int>& status) override;
@@ -26,6 +27,7 @@ class VulkanDevice final : public Device {
   Opened& opened();
 
   PhysicalDevice physical_;
+  Epoch epoch_;
   std::mutex opening_;
   std::atomic<bool> isOpen_ = false;
   std::unique_ptr<Opened> opened_;

@@ -4,6 +4,7 @@
 
 #include "backend-vulkan/device/vulkan_device.hpp"
 #include "support/error.hpp"
+#include "support/floating_point.hpp"
 #include "support/log.hpp"
 #include "support/settings.hpp"
 #include "support/thread.hpp"

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "support/error.hpp"
+#include "support/floating_point.hpp"
 #include "support/serialize.hpp"
 
 namespace tuff::vulkan {
@@ -162,7 +163,7 @@ Size3 VulkanKernel::chooseLocalSize(const NDRange& range) {
 }
 
 void VulkanKernel::prepare(const Launch& launch) {
-  requireDriver();
+  device_.epoch().requireCurrent();
   LoadedShader& shader = shaderFor(launch);
   Dispatches dispatches = shader.dispatchesOf(launch.range);
   for (Dispatch dispatch; dispatches.next(dispatch);) shader.pipelineFor(launch, dispatch);

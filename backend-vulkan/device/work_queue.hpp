@@ -14,6 +14,7 @@ class WorkQueue {
 
   void submit(Work& work);
   void help(const std::atomic<cl_int>& status);
+  [[nodiscard]] bool hasFailed() const { return ring_.hasFailed(); }
 
  private:
   void serve();

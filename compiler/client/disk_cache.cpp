@@ -77,20 +77,20 @@ void trim(const std::string& shard, uint64_t targetSize) {
 }
 
 std::string userFolder() {
-  if (const char* caches = secure_getenv("XDG_CACHE_HOME"); caches != nullptr && caches[0] == '/')
+  if (const char* caches = setting("XDG_CACHE_HOME"); caches != nullptr && caches[0] == '/')
     return std::string(caches) + "/tuff";
-  const char* home = secure_getenv("HOME");
+  const char* home = setting("HOME");
   return home != nullptr && home[0] == '/' ? std::string(home) + "/.cache/tuff" : "";
 }
 
 uint64_t userSizeLimit() {
-  if (tuff::setting("TUFF_DUMP") != nullptr) return 0;  // Only code that is generated can be dumped.
-  const char* setting = secure_getenv("TUFF_CACHE_SIZE");
-  if (setting == nullptr) return defaultMebibytes << 20;
+  if (setting("TUFF_DUMP") != nullptr) return 0;  // Only code that is generated can be dumped.
+  const char* given = setting("TUFF_CACHE_SIZE");
+  if (given == nullptr) return defaultMebibytes << 20;
   uint32_t mebibytes = 0;
-  const auto [end, error] = std::from_chars(setting, setting + std::strlen(setting), mebibytes);
+  const auto [end, error] = std::from_chars(given, given + std::strlen(given), mebibytes);
   if (error == std::errc() && *end == '\0') return uint64_t{mebibytes} << 20;
-  log("TUFF_CACHE_SIZE={} is not a number of MiB; the cache keeps its default size", setting);
+  log("TUFF_CACHE_SIZE={} is not a number of MiB; the cache keeps its default size", given);
   return defaultMebibytes << 20;
 }
 

@@ -16,6 +16,7 @@
 
 #include "compiler/client/protocol.hpp"
 #include "support/error.hpp"
+#include "support/settings.hpp"
 
 // glibc's other name for clone. Sanitizers intercept the usual one, and take the call for a fork.
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
@@ -26,7 +27,7 @@ namespace {
 
 const std::string& compilerPath() {
   static const std::string& path = *new std::string([]() -> std::string {
-    if (const char* chosen = secure_getenv("TUFF_COMPILER")) return chosen;
+    if (const char* chosen = setting("TUFF_COMPILER")) return chosen;
     Dl_info library{};
     std::array<char, PATH_MAX> resolved{};
     dladdr(reinterpret_cast<void*>(&compilerIdentity), &library);

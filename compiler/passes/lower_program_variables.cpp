@@ -18,6 +18,8 @@ namespace {
 
 using namespace llvm;
 
+constexpr uint64_t maxAlignment = 4096;  // That of the storage which the driver provides.
+
 using Offsets = MapVector<GlobalVariable*, uint64_t>;
 
 std::vector<GlobalValue*> variablesToStore(Module& module) {
@@ -121,6 +123,8 @@ ProgramVariables lowerProgramVariables(Module& module) {
     auto* variable = dyn_cast<GlobalVariable>(value);
     require(variable != nullptr && variable->getAddressSpace() != address_space::Local, CL_BUILD_PROGRAM_FAILURE,
             "a program-scope variable cannot hold the address of '{}'", value->getName().str());
+    require(layout.getPreferredAlign(variable) <= maxAlignment, CL_BUILD_PROGRAM_FAILURE,
+            "'{}' is aligned to more than {} bytes", value->getName().str(), maxAlignment);
     size = alignTo(size, layout.getPreferredAlign(variable));
     offsets[variable] = size;
     size += layout.getTypeAllocSize(variable->getValueType());

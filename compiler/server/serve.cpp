@@ -56,7 +56,7 @@ void serve(CodeGenerator (*generatorFor)(Backend)) {
   setsockopt(serverSocket, SOL_SOCKET, SO_RCVTIMEO, &idleLimit, sizeof idleLimit);
   static Server& server = *new Server(generatorFor);  // Never destroyed, since the process ends with it.
   while (const std::optional<Bytes> request = receiveMessage(serverSocket)) {
-    const Watchdog watchdog(serverSocket);
+    const Watchdog watchdog(serverSocket, compileSecondsLimit, compileMemoryLimit);
     if (!sendMessage(serverSocket, server.answer(deserialize<Request>(*request)))) return;
     if (peakMemory() > retirementMemory) return;
   }

@@ -9,11 +9,11 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <charconv>
 #include <csignal>
-
-#include "compiler/client/protocol.hpp"
+#include <tuple>
 
 namespace tuff {
 namespace {
@@ -22,8 +22,10 @@ constexpr unsigned ticksPerSecond = 10;
 /// The kernel keeps at least 128 MiB free below the stack of a process.
 constexpr rlim_t stackSize = rlim_t{120} << 20;
 
-volatile std::sig_atomic_t watchedSocket = -1;
-volatile std::sig_atomic_t ticks = 0;
+std::atomic<int> watchedSocket = -1;
+std::atomic<unsigned> secondsLimit = 0;
+std::atomic<uint64_t> bytesLimit = 0;
+std::atomic<unsigned> ticks = 0;
 
 /// Allocates nothing, so a signal handler may call it.
 template <class... Arguments>
@@ -38,11 +40,8 @@ void onTick(int /*signal*/) {
   const int savedError = errno;
   pollfd peer{.fd = watchedSocket, .events = POLLRDHUP};
   if (poll(&peer, 1, 0) > 0) _exit(0);
-  ticks = ticks + 1;
-  if (static_cast<unsigned>(ticks) > compileSecondsLimit * ticksPerSecond)
-    endWith("tuffc passed its limit of {} seconds\n", compileSecondsLimit);
-  if (peakMemory() > compileMemoryLimit)
-    endWith("tuffc passed its limit of {} GiB of memory\n", compileMemoryLimit >> 30);
+  if (++ticks > secondsLimit * ticksPerSecond) endWith("tuffc passed its limit of {} seconds\n", secondsLimit.load());
+  if (peakMemory() > bytesLimit) endWith("tuffc passed its limit of {} MiB of memory\n", bytesLimit >> 20);
   errno = savedError;
 }
 
@@ -86,8 +85,10 @@ uint64_t peakMemory() {
   return kibibytes << 10;
 }
 
-Watchdog::Watchdog(int socket) {
+Watchdog::Watchdog(int socket, unsigned seconds, uint64_t bytes) {
   watchedSocket = socket;
+  secondsLimit = seconds;
+  bytesLimit = bytes;
   ticks = 0;
   handle(SIGALRM, onTick);
   setTimer(1'000'000 / ticksPerSecond);

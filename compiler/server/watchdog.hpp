@@ -11,10 +11,10 @@ void reportCrashes();
 /// In bytes.
 uint64_t peakMemory();
 
-/// While it lives, the process ends if it passes the limits on time and memory, or the peer of `socket` goes away.
+/// While it lives, the process ends if it passes either limit, or the peer of `socket` goes away.
 class Watchdog {
  public:
-  explicit Watchdog(int socket);
+  Watchdog(int socket, unsigned seconds, uint64_t bytes);
   ~Watchdog();
   Watchdog(const Watchdog&) = delete;
   Watchdog& operator=(const Watchdog&) = delete;

@@ -38,7 +38,6 @@ class Work {
  public:
   std::span<const Command> commands;  ///< Empty for a marker, and only on a device that keeps submission order.
   bool wantsTimes = false;            ///< Without it, `finished` may be given zeros.
-  bool isAwaited = false;             ///< The submitting thread is about to wait for it, so it may as well run it.
   Work* next = nullptr;               ///< For the device's own lists.
 
   /// Optional notice that the first command has begun.
@@ -61,8 +60,11 @@ class Device {
   /// An allocation that is the given host memory itself, or null if the device cannot use that.
   virtual std::unique_ptr<Allocation> import(std::byte* memory, uint64_t size) = 0;
 
-  /// A device that runs on some of this one's compute units, and can use its memory. Only if `canPartition`.
-  virtual std::unique_ptr<Device> partition(cl_uint /*firstUnit*/, cl_uint /*unitCount*/) { return nullptr; }
+  /// A device that runs on some of this one's compute units, can use its memory, and lives as long: the last task of
+  /// a sub-device may end on one of its own threads. Only if `canPartition`.
+  virtual Device* partition(cl_uint /*firstUnit*/, cl_uint /*unitCount*/) { return nullptr; }
+  /// If this device can run no more work, a new one with the same capabilities that can. Otherwise null.
+  virtual std::unique_ptr<Device> replacement() { return nullptr; }
 
   /// `kernel` is one of the program's.
   virtual std::unique_ptr<DeviceKernel> loadKernel(SharedBinary program, const KernelInfo& kernel) = 0;

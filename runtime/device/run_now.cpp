@@ -20,7 +20,6 @@ class AwaitedWork final : public Work {
   }
 
   cl_int runOn(Device& device) {
-    isAwaited = true;
     device.submit(*this);
     device.flush();
     device.help(status_);

@@ -42,7 +42,7 @@ Slot Storage::chooseHome() const {
 }
 
 void Storage::initialize(const Location& source, const Size3& extent, uint64_t rowPitch, uint64_t slicePitch) {
-  Device& device = context_.device(home_).backend();
+  Device& device = context_.backend(home_);
   Allocation& allocation = allocationOn(home_);
   const auto* bytes = reinterpret_cast<const std::byte*>(source.offset);
   if (extent[1] > 1 || extent[2] > 1) {
@@ -58,12 +58,12 @@ Allocation& Storage::allocate(Slot slot) {
   Replica& replica = replicas_[slot];
   if (Allocation* existing = replica.allocation.load()) return *existing;
 
-  const PlatformDevice& device = context_.device(slot);
+  Device& device = context_.backend(slot);
   require(size_ <= device.capabilities().maxAllocationSize, CL_MEM_OBJECT_ALLOCATION_FAILURE,
           "{} bytes are more than {} can allocate at once", size_, device.capabilities().name);
   std::unique_ptr<Allocation> allocation;
-  if (std::byte* shared = memoryToShareWith(device.capabilities())) allocation = device.backend().import(shared, size_);
-  if (!allocation) allocation = device.backend().allocate(size_);
+  if (std::byte* shared = memoryToShareWith(device.capabilities())) allocation = device.import(shared, size_);
+  if (!allocation) allocation = device.allocate(size_);
 
   Allocation& added = *allocations_.emplace_back(std::move(allocation));
   if (validCopies_) replica.copy = copyThatIs(added, slot);
@@ -128,9 +128,9 @@ void Storage::transfer(Slot source, Slot target, ByteRange range) {
   Allocation& from = allocationOn(source);
   Allocation& to = allocationOn(target);
   const auto download = [&](uint64_t offset, std::byte* bytes, uint64_t size) {
-    runNow(context_.device(source).backend(), Copy{{&from, offset}, hostLocation(bytes), {size, 1, 1}});
+    runNow(context_.backend(source), Copy{{&from, offset}, hostLocation(bytes), {size, 1, 1}});
   };
-  Device& receiver = context_.device(target).backend();
+  Device& receiver = context_.backend(target);
 
   if (from.hostPointer()) return upload(receiver, to, range.begin, {from.hostPointer() + range.begin, range.size()});
   if (to.hostPointer()) return download(range.begin, to.hostPointer() + range.begin, range.size());

@@ -6,12 +6,13 @@
 
 #include <algorithm>
 #include <array>
-#include <cfenv>
 #include <charconv>
 #include <clocale>
 #include <cstdio>
 #include <cstring>
 #include <optional>
+
+#include "support/floating_point.hpp"
 
 namespace tuff {
 namespace {
@@ -24,18 +25,13 @@ class StandardEnvironment {
   StandardEnvironment() {
     static const locale_t standard = newlocale(LC_ALL_MASK, "C", nullptr);
     locale_ = uselocale(standard);
-    std::fegetenv(&floatingPoint_);
-    std::fesetenv(FE_DFL_ENV);
   }
   StandardEnvironment(const StandardEnvironment&) = delete;
-  ~StandardEnvironment() {
-    std::fesetenv(&floatingPoint_);
-    uselocale(locale_);
-  }
+  ~StandardEnvironment() { uselocale(locale_); }
 
  private:
   locale_t locale_;
-  std::fenv_t floatingPoint_{};
+  DefaultFloatingPoint arithmetic_;
 };
 
 struct Conversion {

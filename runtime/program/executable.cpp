@@ -4,9 +4,21 @@
 #include <cstring>
 
 #include "runtime/device/run_now.hpp"
+#include "runtime/platform/limits.hpp"
 #include "support/error.hpp"
 
 namespace tuff {
+
+std::span<const ArgumentInfo> declaredArguments(const KernelInfo& kernel) {
+  return std::span(kernel.arguments).first(kernel.declaredArgumentCount);
+}
+
+bool haveSameSignature(const KernelInfo& one, const KernelInfo& other) {
+  return std::ranges::equal(declaredArguments(one), declaredArguments(other), [](const auto& left, const auto& right) {
+    return left.kind == right.kind && left.offset == right.offset && left.size == right.size &&
+           left.typeName == right.typeName;
+  });
+}
 
 Executable::Executable(Device& device, SharedBinary binary) : device_(device), binary_(std::move(binary)) {
   for (const KernelInfo& kernel : reflection().kernels) {
@@ -32,16 +44,17 @@ void Executable::checkDeviceSupports(const KernelInfo& kernel) const {
 
 void Executable::createVariables() {
   Bytes content = reflection().variables.initialValue;
-  variables_ = device_.allocate(content.size());
+  variables_ = device_.allocate(content.size() + limits::variableAlignment);
+  variablesAddress_ = roundUp(variables_->deviceAddress(), limits::variableAlignment);
   for (const uint64_t offset : reflection().variables.relocations) {
     uint64_t address = 0;
     require(offset < content.size() && sizeof address <= content.size() - offset, CL_INVALID_BINARY,
             "a pointer lies outside the program's variables");
     std::memcpy(&address, &content[offset], sizeof address);
-    address += variables_->deviceAddress();
+    address += variablesAddress_;
     std::memcpy(&content[offset], &address, sizeof address);
   }
-  upload(device_, *variables_, 0, content);
+  upload(device_, *variables_, variablesAddress_ - variables_->deviceAddress(), content);
 }
 
 const KernelInfo* Executable::findKernel(std::string_view name) const {

@@ -9,6 +9,9 @@
 
 namespace tuff {
 
+std::span<const ArgumentInfo> declaredArguments(const KernelInfo& kernel);
+bool haveSameSignature(const KernelInfo& one, const KernelInfo& other);
+
 /// A built program on one device: its kernels, loaded on demand, and its program-scope variables.
 class Executable {
  public:
@@ -20,7 +23,7 @@ class Executable {
   [[nodiscard]] bool isBlock(std::string_view name) const;
   /// All kernel objects of one name share it, and with it their generated code.
   DeviceKernel& load(const KernelInfo& kernel);
-  [[nodiscard]] uint64_t variablesAddress() const { return variables_ ? variables_->deviceAddress() : 0; }
+  [[nodiscard]] uint64_t variablesAddress() const { return variablesAddress_; }
 
  private:
   struct Entry {
@@ -35,6 +38,7 @@ class Executable {
   Device& device_;
   SharedBinary binary_;
   std::unique_ptr<Allocation> variables_;
+  uint64_t variablesAddress_ = 0;
   std::mutex mutex_;
   std::unordered_map<std::string_view, Entry> kernels_;
 };

@@ -55,21 +55,20 @@ Program::Step Program::translation(BuildGoal goal, std::vector<EmbeddedHeader> h
   };
 }
 
-void Program::build(Request request) {
+void Program::build(const Request& request) {
   require(input_.origin != Origin::Link, CL_INVALID_OPERATION, "a program from clLinkProgram cannot be built again");
   checkCompileOptions(request.options, CL_INVALID_BUILD_OPTIONS);
   if (input_.origin != Origin::Binary) {
-    return run(std::move(request), CL_BUILD_PROGRAM_FAILURE, translation(BuildGoal::Executable, {}));
+    return run(request, CL_BUILD_PROGRAM_FAILURE, translation(BuildGoal::Executable, {}));
   }
-  run(std::move(request), CL_BUILD_PROGRAM_FAILURE,
-      [this](Slot slot, std::string_view, const LanguageSupport& language) {
-        const SharedBinary& binary = input_.binaries[slot];
-        if (binary->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) return BuildResult{.binary = binary};
-        return linkBinaries({&binary, 1}, "", language);
-      });
+  run(request, CL_BUILD_PROGRAM_FAILURE, [this](Slot slot, std::string_view, const LanguageSupport& language) {
+    const SharedBinary& binary = input_.binaries[slot];
+    if (binary->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) return BuildResult{.binary = binary};
+    return linkBinaries({&binary, 1}, "", language);
+  });
 }
 
-void Program::compile(Request request, std::vector<EmbeddedHeader> headers) {
+void Program::compile(const Request& request, std::vector<EmbeddedHeader> headers) {
   const bool isSpir = input_.origin == Origin::Binary && std::ranges::all_of(request.slots, [&](Slot slot) {
                         return input_.binaries[slot]->type == CL_PROGRAM_BINARY_TYPE_INTERMEDIATE;
                       });
@@ -77,37 +76,43 @@ void Program::compile(Request request, std::vector<EmbeddedHeader> headers) {
           "the program has neither source, SPIR-V nor SPIR to compile");
   checkCompileOptions(request.options, CL_INVALID_COMPILER_OPTIONS);
   if (isSpir) {
-    return run(std::move(request), CL_COMPILE_PROGRAM_FAILURE, [this](Slot slot, std::string_view, const auto&) {
+    return run(request, CL_COMPILE_PROGRAM_FAILURE, [this](Slot slot, std::string_view, const auto&) {
       auto object = std::make_shared<ProgramBinary>(*input_.binaries[slot]);
       object->type = CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT;
       return BuildResult{.binary = std::move(object)};
     });
   }
-  run(std::move(request), CL_COMPILE_PROGRAM_FAILURE, translation(BuildGoal::Object, std::move(headers)));
+  run(request, CL_COMPILE_PROGRAM_FAILURE, translation(BuildGoal::Object, std::move(headers)));
 }
 
-void Program::link(Request request, std::vector<std::vector<SharedBinary>> inputs) {
+void Program::link(const Request& request, std::vector<std::vector<SharedBinary>> inputs) {
   parseLinkOptions(request.options);
-  run(std::move(request), CL_LINK_PROGRAM_FAILURE,
+  run(request, CL_LINK_PROGRAM_FAILURE,
       [inputs = std::move(inputs)](Slot slot, std::string_view options, const LanguageSupport& language) {
         return linkBinaries(inputs[slot], options, language);
       });
 }
 
-void Program::run(Request request, cl_int failureCode, Step step) {
-  {
-    const auto lock = lockWhenIdle();
-    require(kernelCount_ == 0, CL_INVALID_OPERATION, "the program cannot be built while it has kernel objects");
-    for (const Slot slot : request.slots) builds_[slot] = {.status = CL_BUILD_IN_PROGRESS, .options = request.options};
-    isBuilding_ = true;
-  }
+void Program::markAsBuilding(const Request& request) {
+  const auto lock = lockWhenIdle();
+  require(kernelCount_ == 0, CL_INVALID_OPERATION, "the program cannot be built while it has kernel objects");
+  std::vector<Build> builds = builds_;
+  for (const Slot slot : request.slots) builds[slot] = {.status = CL_BUILD_IN_PROGRESS, .options = request.options};
+  builds_.swap(builds);
+  isBuilding_ = true;
+}
+
+void Program::run(const Request& request, cl_int failureCode, Step step) {
   if (request.callback) {
-    return runInBackground(Lane::Builds,
-                           [self = Ref(*this), request = std::move(request), failureCode, step = std::move(step)] {
-                             self->runOnEachDevice(request, failureCode, step);
-                             request.callback(self->handle(), request.userData);
-                           });
+    // Once the program is marked, nothing may fail, or its users would wait for ever.
+    std::function<void()> job = [self = Ref(*this), request, failureCode, step = std::move(step)] {
+      self->runOnEachDevice(request, failureCode, step);
+      request.callback(self->handle(), request.userData);
+    };
+    markAsBuilding(request);
+    return runInBackground(Lane::Builds, std::move(job));
   }
+  markAsBuilding(request);
   const cl_int status = runOnEachDevice(request, failureCode, step);
   if (status == CL_SUCCESS) return;
   const auto failed =
@@ -122,17 +127,17 @@ cl_int Program::runOnEachDevice(const Request& request, cl_int failureCode, cons
     cl_int code = failureCode;
     try {
       build.options = request.options;
-      const PlatformDevice& device = context_->device(slot);
+      Device& device = context_->backend(slot);
       const TraceSpan span("build for", device.capabilities().name);
       BuildResult result = step(slot, request.options, languageSupport(device.capabilities()));
       build.log = std::move(result.log);
       if (result.binary && result.binary->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
-        build.executable = std::make_shared<Executable>(device.backend(), result.binary);
+        build.executable = std::make_shared<Executable>(device, result.binary);
       }
       build.binary = std::move(result.binary);
     } catch (const std::exception& failure) {
       if (errorCodeOf(failure) != CL_BUILD_PROGRAM_FAILURE) code = errorCodeOf(failure);
-      build.log = failure.what();
+      if (code != CL_OUT_OF_HOST_MEMORY) build.log = failure.what();
     }
     if (build.binary) build.status = CL_BUILD_SUCCESS;
     if (!build.binary && status == CL_SUCCESS) status = code;
@@ -175,7 +180,10 @@ std::vector<std::string> Program::kernelNames() const {
   std::erase(built, nullptr);
   std::vector<std::string> names;
   for (const KernelInfo& kernel : built.front()->reflection().kernels) {
-    const auto hasKernel = [&](const auto& executable) { return executable->findKernel(kernel.name) != nullptr; };
+    const auto hasKernel = [&](const auto& executable) {
+      const KernelInfo* namesake = executable->findKernel(kernel.name);
+      return namesake && haveSameSignature(kernel, *namesake);
+    };
     if (!built.front()->isBlock(kernel.name) && std::ranges::all_of(built, hasKernel)) names.push_back(kernel.name);
   }
   return names;

@@ -51,17 +51,17 @@ class Program final : public Object<cl_program, ObjectKind::Program, CL_INVALID_
 
   void setSpecializationConstant(uint32_t id, ByteView value);
 
-  void build(Request request);
-  void compile(Request request, std::vector<EmbeddedHeader> headers);
+  void build(const Request& request);
+  void compile(const Request& request, std::vector<EmbeddedHeader> headers);
   /// `inputs` goes by slot.
-  void link(Request request, std::vector<std::vector<SharedBinary>> inputs);
+  void link(const Request& request, std::vector<std::vector<SharedBinary>> inputs);
 
   [[nodiscard]] cl_build_status buildStatus(Slot slot) const;
   // These wait for a build that is in progress.
   [[nodiscard]] Build lastBuild(Slot slot) const;
   /// By slot; null where there is none. Throws CL_INVALID_PROGRAM_EXECUTABLE if there is none at all.
   [[nodiscard]] std::vector<std::shared_ptr<Executable>> executables() const;
-  /// Of the kernels that every executable has. Throws likewise.
+  /// Of the kernels that every executable has, with the same arguments. Throws likewise.
   [[nodiscard]] std::vector<std::string> kernelNames() const;
 
   void attachKernel() { ++kernelCount_; }
@@ -71,7 +71,8 @@ class Program final : public Object<cl_program, ObjectKind::Program, CL_INVALID_
   using Step = std::function<BuildResult(Slot, std::string_view options, const LanguageSupport&)>;
 
   Step translation(BuildGoal goal, std::vector<EmbeddedHeader> headers);
-  void run(Request request, cl_int failureCode, Step step);
+  void markAsBuilding(const Request& request);
+  void run(const Request& request, cl_int failureCode, Step step);
   /// Returns the error code.
   cl_int runOnEachDevice(const Request& request, cl_int failureCode, const Step& step);
   [[nodiscard]] std::unique_lock<std::mutex> lockWhenIdle() const;

@@ -37,7 +37,7 @@ struct Child {
 /// A kernel from the host and its descendants. They run one at a time, so the area changes only while one is running.
 class Family {
  public:
-  Family(Kernel& root, Slot slot) : root_(root), slot_(slot), device_(root.context().device(slot)) {
+  Family(Kernel& root, Slot slot) : root_(root), slot_(slot), device_(root.context().backend(slot)) {
     // Few of its pages are ever touched.
     area_.reset(static_cast<EnqueueArea*>(std::calloc(1, sizeof(EnqueueArea) + deviceQueueSize)));
     if (!area_) throw std::bad_alloc();
@@ -75,7 +75,7 @@ class Family {
  private:
   void execute(Job& job, Child* parent) {
     job.openPrintfBuffers();
-    runNow(device_.backend(), job.commands());
+    runNow(device_, job.commands());
     job.printOutput();
     if (parent) job.reportFaults();  // The task does so for its own job.
     const auto* records = reinterpret_cast<const std::byte*>(area_.get() + 1);
@@ -177,7 +177,7 @@ class Family {
 
   Ref<Kernel> root_;
   Slot slot_;
-  PlatformDevice& device_;
+  Device& device_;
   std::unique_ptr<EnqueueArea, decltype(&std::free)> area_{nullptr, std::free};
   std::map<uint32_t, Ref<Kernel>> blocks_;
   std::list<Child> children_;

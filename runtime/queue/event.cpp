@@ -14,9 +14,9 @@ namespace {
 thread_local bool isInCallback = false;
 
 void call(const Event::Callback& callback, const Event& event) {
-  isInCallback = true;
+  const bool wasInCallback = std::exchange(isInCallback, true);
   callback.function(event.handle(), event.status() < CL_COMPLETE ? event.status() : callback.status, callback.userData);
-  isInCallback = false;
+  isInCallback = wasInCallback;
 }
 
 void resolveAll(Dependency* list, Task::Resolution resolution) {
@@ -29,7 +29,7 @@ void resolveAll(Dependency* list, Task::Resolution resolution) {
 cl_int Event::wait() {
   const TraceSpan span("wait");
   if (!hasEnded() && queue()) {
-    Device& device = queue()->device().backend();
+    Device& device = queue()->backend();
     device.flush();
     device.help(status_);
   }
@@ -47,24 +47,36 @@ void Event::addCallback(const Callback& callback) {
     callbacks_.push_back(callback);
     hasCallbacks_ = true;
   }
-  if (status() <= callback.status) callDueCallbacks();
+  if (status() <= callback.status) scheduleDueCallbacks();
 }
 
 /// Callbacks have a thread of their own, so that they can neither stall a device nor meet a lock that the
-/// application holds around an enqueue or a wait.
-void Event::callDueCallbacks() {
+/// application holds around an enqueue or a wait. Nothing here can fail for want of memory.
+void Event::scheduleDueCallbacks() {
   if (!hasCallbacks_) return;
-  std::vector<Callback> due;
   {
     const std::lock_guard lock(mutex_);
-    const auto isDue = [reached = status()](const Callback& callback) { return reached <= callback.status; };
-    std::ranges::copy_if(callbacks_, std::back_inserter(due), isDue);
-    std::erase_if(callbacks_, isDue);
+    if (std::ranges::none_of(callbacks_, [&](const Callback& callback) { return status() <= callback.status; })) return;
   }
-  if (due.empty()) return;
-  runInBackground(Lane::Callbacks, [event = Ref<Event>(*this), due = std::move(due)] {
-    for (const Callback& callback : due) call(callback, *event);
+  retain();
+  runInBackground(Lane::Callbacks, [this] {
+    for (const Callback& callback : takeDueCallbacks()) call(callback, *this);
+    release();
   });
+}
+
+/// Those of earlier states come first.
+std::list<Event::Callback> Event::takeDueCallbacks() {
+  std::list<Callback> due;
+  {
+    const std::lock_guard lock(mutex_);
+    const cl_int reached = status();
+    for (auto next = callbacks_.begin(); next != callbacks_.end();) {
+      if (const auto callback = next++; reached <= callback->status) due.splice(due.end(), callbacks_, callback);
+    }
+  }
+  due.sort([](const Callback& one, const Callback& other) { return one.status > other.status; });
+  return due;
 }
 
 void Event::addDependent(Dependency& dependency, const Device* orderedDevice) {
@@ -85,7 +97,7 @@ void Event::addDependent(Dependency& dependency, const Device* orderedDevice) {
 
 void Event::advance(cl_int status) {
   status_ = status;
-  callDueCallbacks();
+  scheduleDueCallbacks();
 }
 
 void Event::noteHandedOver() {
@@ -105,7 +117,7 @@ void Event::end(cl_int status) {
   lock.unlock();
 
   status_.notify_all();
-  callDueCallbacks();
+  scheduleDueCallbacks();
   resolveAll(followers, Task::Resolution::Ended);
   resolveAll(dependents, Task::Resolution::Ended);
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <atomic>
+#include <list>
 #include <mutex>
-#include <vector>
 
 #include "runtime/context.hpp"
 #include "support/spin.hpp"
@@ -64,7 +64,8 @@ class Event : public Object<cl_event, ObjectKind::Event, CL_INVALID_EVENT> {
   std::atomic<bool> isDoomed_{false};
 
  private:
-  void callDueCallbacks();
+  void scheduleDueCallbacks();
+  std::list<Callback> takeDueCallbacks();
 
   cl_command_type commandType_;
   std::atomic<cl_int> status_;
@@ -73,7 +74,7 @@ class Event : public Object<cl_event, ObjectKind::Event, CL_INVALID_EVENT> {
   SpinLock mutex_;
   Dependency* waitingForHandOver_ = nullptr;
   Dependency* waitingForEnd_ = nullptr;
-  std::vector<Callback> callbacks_;
+  std::list<Callback> callbacks_;
 };
 
 class UserEvent final : public Event {

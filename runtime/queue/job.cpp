@@ -121,7 +121,7 @@ void Job::openPrintfBuffers() {
   const PrintfHeader header{.capacity = limits::printfBufferSize};
   std::vector<Command> resets;
   for (PrintfBuffer& buffer : printfBuffers_) {
-    buffer.allocation = device().backend().allocate(printfAllocationSize);
+    buffer.allocation = device().allocate(printfAllocationSize);
     const uint64_t address = buffer.allocation->deviceAddress();
     for (std::byte* argument : buffer.arguments) std::memcpy(argument, &address, sizeof address);
     const Location start{buffer.allocation.get()};

@@ -31,7 +31,7 @@ class Job {
 
   [[nodiscard]] Context& context() const { return context_; }
   [[nodiscard]] Slot slot() const { return slot_; }
-  [[nodiscard]] PlatformDevice& device() const { return context_.device(slot_); }
+  [[nodiscard]] Device& device() const { return context_.backend(slot_); }
 
   void copy(const Place& source, const Place& target, const Size3& extent);
   void fill(const Place& target, const Size3& extent, ByteView pattern);

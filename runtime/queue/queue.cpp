@@ -9,7 +9,7 @@ Queue::Queue(Context& context, Slot slot, cl_command_queue_properties flags,
              std::vector<cl_queue_properties> properties, cl_uint size)
     : context_(context),
       slot_(slot),
-      device_(context.device(slot)),
+      backend_(context.backend(slot)),
       flags_(flags),
       properties_(std::move(properties)),
       size_(size) {
@@ -18,18 +18,18 @@ Queue::Queue(Context& context, Slot slot, cl_command_queue_properties flags,
 
 Queue::~Queue() { context_->removeQueue(*this); }
 
-void Queue::enqueue(Task& task, Ordering ordering, bool willBeAwaited) {
+void Queue::enqueue(Task& task, Ordering ordering) {
   task.seal();
-  if (flags_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) return enqueueOutOfOrder(task, ordering, willBeAwaited);
+  if (flags_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) return enqueueOutOfOrder(task, ordering);
   Ref<Event> previous(task);
   {
     const std::lock_guard lock(mutex_);
     std::swap(previous, barrier_);
   }
-  task.schedule(previous.get(), {}, willBeAwaited);
+  task.schedule(previous.get(), {});
 }
 
-void Queue::enqueueOutOfOrder(Task& task, Ordering ordering, bool willBeAwaited) {
+void Queue::enqueueOutOfOrder(Task& task, Ordering ordering) {
   Ref<Event> previous;
   std::vector<Ref<Event>> predecessors;
   {
@@ -47,7 +47,7 @@ void Queue::enqueueOutOfOrder(Task& task, Ordering ordering, bool willBeAwaited)
     previous = barrier_;
     if (ordering.precedesAll) barrier_ = task;
   }
-  task.schedule(previous.get(), predecessors, willBeAwaited);
+  task.schedule(previous.get(), predecessors);
 }
 
 void Queue::finish() {
@@ -79,7 +79,7 @@ void Queue::throwIfCommandFailed() {
 // The queue and its last events refer to each other. Once the application has let go, the queue drops each as it ends.
 void Queue::applicationHasReleased() {
   if (isOnDevice()) return context_->forgetDefaultDeviceQueue(*this);
-  device_.backend().flush();
+  backend_.flush();
   forgetEndedEvents();
 }
 

@@ -26,7 +26,8 @@ class Queue final : public Object<cl_command_queue, ObjectKind::Queue, CL_INVALI
 
   [[nodiscard]] Context& context() const { return *context_; }
   [[nodiscard]] Slot slot() const { return slot_; }
-  [[nodiscard]] PlatformDevice& device() const { return device_; }
+  [[nodiscard]] PlatformDevice& device() const { return context_->device(slot_); }
+  [[nodiscard]] Device& backend() const { return backend_; }
   [[nodiscard]] cl_command_queue_properties flags() const { return flags_; }
   /// Only kernels can enqueue on such a queue.
   [[nodiscard]] bool isOnDevice() const { return (flags_ & CL_QUEUE_ON_DEVICE) != 0; }
@@ -35,7 +36,7 @@ class Queue final : public Object<cl_command_queue, ObjectKind::Queue, CL_INVALI
   [[nodiscard]] bool profiles() const { return (flags_ & CL_QUEUE_PROFILING_ENABLE) != 0; }
   [[nodiscard]] const std::vector<cl_queue_properties>& properties() const { return properties_; }
 
-  void enqueue(Task& task, Ordering ordering = {}, bool willBeAwaited = false);
+  void enqueue(Task& task, Ordering ordering = {});
   /// Waits for everything enqueued so far.
   void finish();
   /// Appends events that have all ended only when everything enqueued so far has.
@@ -50,12 +51,12 @@ class Queue final : public Object<cl_command_queue, ObjectKind::Queue, CL_INVALI
 
  private:
   void applicationHasReleased() override;
-  void enqueueOutOfOrder(Task& task, Ordering ordering, bool willBeAwaited);
+  void enqueueOutOfOrder(Task& task, Ordering ordering);
   void forgetEndedEvents();
 
   Ref<Context> context_;
   Slot slot_;
-  PlatformDevice& device_;
+  Device& backend_;
   cl_command_queue_properties flags_;
   std::vector<cl_queue_properties> properties_;
   cl_uint size_;

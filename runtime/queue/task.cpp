@@ -50,8 +50,8 @@ void Task::callOnHost(std::function<void()> function) { hostCall_ = std::move(fu
 
 void Task::seal() {
   // One that prints is not handed over early, or each link of a long chain would hold a buffer at the same time.
-  const PlatformDevice& device = queue_->device();
-  if (device.capabilities().keepsSubmissionOrder && !hostCall_ && !job_->prints()) orderedDevice_ = &device.backend();
+  const Device& device = queue_->backend();
+  if (device.capabilities().keepsSubmissionOrder && !hostCall_ && !job_->prints()) orderedDevice_ = &device;
 }
 
 Task::~Task() = default;
@@ -60,9 +60,8 @@ Context& Task::context() const { return queue_->context(); }
 
 uint64_t Task::now() const { return wantsTimes ? hostNanoseconds() : 0; }
 
-void Task::schedule(Event* previous, std::span<const Ref<Event>> predecessors, bool willBeAwaited) {
+void Task::schedule(Event* previous, std::span<const Ref<Event>> predecessors) {
   retain();  // Until it has finished.
-  isAwaited = willBeAwaited;
   const ReadyTasks ready;
   if (previous && previous->hasEnded()) previous = nullptr;
   if (!previous && others_.empty()) return ReadyTasks::add(*this);
@@ -79,9 +78,7 @@ void Task::schedule(Event* previous, std::span<const Ref<Event>> predecessors, b
 
 void Task::resolveDependency(Resolution resolution) {
   if (resolution == Resolution::HandedOver) followsRunningWork_.store(true, std::memory_order_relaxed);
-  if (pendingCount_.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
-  isAwaited = false;  // The thread that will wait for it is another.
-  ReadyTasks::add(*this);
+  if (pendingCount_.fetch_sub(1, std::memory_order_acq_rel) == 1) ReadyTasks::add(*this);
 }
 
 bool Task::awaitedEventFails() const {
@@ -103,13 +100,31 @@ void Task::start() {
 
 void Task::migrateAndDispatch() {
   failure_ = statusOf([&] { job_->acquireMemory(); });
-  isAwaited = false;
   const ReadyTasks ready;
   dispatch();
 }
 
+bool Task::openPrintfBuffers() {
+  bool mustWait = false;
+  const cl_int status = statusOf([&] {
+    mustWait = !hasPrintingTurn_ && !context().printingTurns().take(*this);
+    if (mustWait) return;
+    hasPrintingTurn_ = true;
+    job_->openPrintfBuffers();
+  });
+  if (!mustWait) failure_ = status;  // One that waits may be another thread's already.
+  return !mustWait;
+}
+
+void Task::endPrintingTurn() {
+  Task* next = context().printingTurns().passOn();
+  if (!next) return;
+  next->hasPrintingTurn_ = true;
+  ReadyTasks::add(*next);
+}
+
 void Task::dispatch() {
-  if (failure_ == CL_SUCCESS && !hostCall_ && job_->prints()) failure_ = statusOf([&] { job_->openPrintfBuffers(); });
+  if (failure_ == CL_SUCCESS && !hostCall_ && job_->prints() && !openPrintfBuffers()) return;
   if (failure_ != CL_SUCCESS) {
     isDoomed_ = true;
   } else if (hostCall_) {
@@ -127,7 +142,7 @@ void Task::dispatch() {
   if (commands.empty() && !followsRunningWork_.load(std::memory_order_relaxed)) {
     return finished(CL_COMPLETE, times_.submitted, times_.submitted);
   }
-  Device& device = queue_->device().backend();
+  Device& device = queue_->backend();
   if (!orderedDevice_) return device.submit(*this);
   const Ref<Task> keptAlive(*this);
   device.submit(*this);
@@ -156,6 +171,7 @@ void Task::finished(cl_int status, uint64_t startTime, uint64_t endTime) {
   hostCall_ = nullptr;
   job_.reset();
   others_.clear();
+  if (hasPrintingTurn_) endPrintingTurn();
   end(status);
   queue_->noteTaskEnded();
   release();

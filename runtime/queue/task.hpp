@@ -45,7 +45,7 @@ class Task final : public Event, private Work {
   void reservePredecessors(size_t count) { others_.resize(others_.size() + count, {this}); }
 
   /// Lets the task run after the events that it awaits and the given ones, whose failure does not concern it.
-  void schedule(Event* previous, std::span<const Ref<Event>> predecessors, bool willBeAwaited);
+  void schedule(Event* previous, std::span<const Ref<Event>> predecessors);
 
   void resolveDependency(Resolution resolution);
 
@@ -55,6 +55,9 @@ class Task final : public Event, private Work {
   void start();
   void migrateAndDispatch();
   void dispatch();
+  /// Returns false if the task has to wait for its turn, and will be started again then.
+  bool openPrintfBuffers();
+  void endPrintingTurn();
   [[nodiscard]] bool awaitedEventFails() const;
   void started() override;
   void finished(cl_int status, uint64_t startTime, uint64_t endTime) override;
@@ -64,6 +67,7 @@ class Task final : public Event, private Work {
   std::atomic<uint32_t> pendingCount_{0};
   /// Something that it depends on may still be running, ahead of it on its ordered device.
   std::atomic<bool> followsRunningWork_{false};
+  bool hasPrintingTurn_ = false;
   cl_int failure_ = CL_SUCCESS;
   Task* nextReady_ = nullptr;
   Dependency previous_{this};

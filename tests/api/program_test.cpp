@@ -133,6 +133,41 @@ TEST_CASE("each way in which a launch can be wrong has its error code") {
   CHECK(launch(device, kernel, {0}) == CL_SUCCESS);
 }
 
+TEST_CASE("a range needs as many dimensions as the work-groups that its kernel requires") {
+  const TestDevice device = GENERATE(everyDevice());
+  const auto kernel = device.build("kernel __attribute__((reqd_work_group_size(2, 2, 1))) void k() {}").kernel();
+  CHECK(launch(device, kernel, {4}) == CL_INVALID_WORK_GROUP_SIZE);
+  CHECK(launch(device, kernel, {4, 2}) == CL_SUCCESS);
+}
+
+TEST_CASE("an argument takes no image of another type, and no object of another context") {
+  const TestDevice device = GENERATE(everyDevice());
+  const auto kernel = device.build("kernel void k(image2d_t a, image3d_t b, global int* c, sampler_t d) {}").kernel();
+  const cl_image_format format{CL_RGBA, CL_FLOAT};
+  const auto plane = create(clCreateImage2D, device.context(), 0, &format, 2, 2, 0, nullptr);
+  CHECK(clSetKernelArg(kernel, 0, sizeof(cl_mem), plane.list()) == CL_SUCCESS);
+  CHECK(clSetKernelArg(kernel, 1, sizeof(cl_mem), plane.list()) == CL_INVALID_MEM_OBJECT);
+
+  const TestDevice other = device.id();
+  const auto sampler = create(clCreateSamplerWithProperties, other.context(), nullptr);
+  CHECK(clSetKernelArg(kernel, 2, sizeof(cl_mem), other.buffer("", 1).list()) == CL_INVALID_MEM_OBJECT);
+  CHECK(clSetKernelArg(kernel, 3, sizeof(cl_sampler), sampler.list()) == CL_INVALID_SAMPLER);
+}
+
+TEST_CASE("a kernel whose arguments differ between devices is not among a program's kernels") {
+  const std::vector<cl_device_id> devices = allDevices();
+  if (devices.size() < 2) SKIP("one device");
+  const auto context = create(clCreateContext, nullptr, 2, devices.data(), nullptr, nullptr);
+  const char* source = "kernel void same(int a) {} kernel void differs(TYPE a) {}";
+  const auto program = create(clCreateProgramWithSource, context, 1, &source, nullptr);
+  CL_OK(clBuildProgram(program, 1, devices.data(), "-DTYPE=int", nullptr, nullptr));
+  CL_OK(clBuildProgram(program, 1, &devices[1], "-DTYPE=long", nullptr, nullptr));
+  CHECK(creationStatus(clCreateKernel, program, "differs") == CL_INVALID_KERNEL_DEFINITION);
+  Owned<cl_kernel> only;
+  CL_OK(clCreateKernelsInProgram(program, 1, only.receive(), nullptr));
+  CHECK(queryText(clGetKernelInfo, only, CL_KERNEL_FUNCTION_NAME) == "same");
+}
+
 TEST_CASE("arguments that share bytes are not taken to be distinct, however hot the kernel") {
   const TestDevice device = GENERATE(everyDevice());
   const Owned<cl_kernel> kernel = device
@@ -150,25 +185,32 @@ TEST_CASE("arguments that share bytes are not taken to be distinct, however hot 
   CHECK(device.read<cl_int>(buffer) == std::vector<cl_int>(4096, 300 * 50));
 }
 
-TEST_CASE("waiting launches of a kernel that could print hold no buffer for it") {
+TEST_CASE("launches of a kernel that could print hold few buffers for it, be they waiting or ready") {
   const TestDevice device = GENERATE(everyDevice());
-  const auto kernel =
-      device.build(R"(kernel void k(global int* count) { if (++*count < 0) printf("wrapped"); })").kernel();
+  const auto order = GENERATE(as<cl_command_queue_properties>(), 0, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  const auto queue = create(clCreateCommandQueue, device.context(), device.id(), order);
+  const char* source = R"(kernel void k(global int* count) {
+    for (int turn = 0; turn < 5000; ++turn) if (atomic_inc(count) < 0) printf("wrapped");
+  })";
+  const auto kernel = device.build(source).kernel();
   const Owned<cl_mem> count = device.buffer(std::vector<cl_int>(1));
   setArgument(kernel, 0, count.get());
   CL_OK(launch(device, kernel, {1}));
+  CL_OK(clFinish(device.queue()));
   const auto mappedPages = [] {
     int64_t pages = 0;
     std::ifstream("/proc/self/statm") >> pages;
     return pages;
   };
   const Owned<cl_event> gate = create(clCreateUserEvent, device.context());
-  CL_OK(clEnqueueBarrierWithWaitList(device.queue(), 1, gate.list(), nullptr));
+  CL_OK(clEnqueueBarrierWithWaitList(queue, 1, gate.list(), nullptr));
   const int64_t before = mappedPages();
-  for (int round = 0; round < 500; ++round) CL_OK(launch(device, kernel, {1}));
+  for (int round = 0; round < 500; ++round) CL_OK(clEnqueueTask(queue, kernel, 0, nullptr, nullptr));
   CHECK(mappedPages() - before < 500 * 256);
   CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
-  CHECK(device.read<cl_int>(count)[0] == 501);
+  CHECK(mappedPages() - before < 500 * 256);
+  CL_OK(clFinish(queue));
+  CHECK(device.read<cl_int>(count)[0] == 501 * 5000);
 }
 
 TEST_CASE("a native kernel gets a copy of its arguments, with pointers in place of buffers") {

@@ -51,6 +51,8 @@ void inChild(const std::function<void()>& body) {
   REQUIRE(WEXITSTATUS(status) == passed);
 }
 
+void leaveWithoutExitHandlers() { _exit(passed); }
+
 void asApplication(const std::function<void()>& body) {
   std::string name = std::filesystem::temp_directory_path() / "tuff-guest-XXXXXX";
   REQUIRE(mkdtemp(name.data()));

@@ -12,6 +12,10 @@ namespace tuff::test {
 /// a failure out of the child, and only from its main thread.
 void inChild(const std::function<void()>& body);
 
+/// Passes at once. For a child of a process that has used lavapipe, whose exit handler would wait for the parent's
+/// threads.
+[[noreturn]] void leaveWithoutExitHandlers();
+
 /// Like `inChild`, with a new folder that holds the cache.
 void asApplication(const std::function<void()>& body);
 const std::filesystem::path& applicationFolder();

@@ -1,13 +1,27 @@
 // A fault fails only the calls that it concerns, and the next ones work.
+#include <linux/capability.h>
 #include <pthread.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
+#include <atomic>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <fstream>
 
 #include "application.hpp"
+
+namespace {
+std::atomic<bool> isDiskFull = false;
+}
+
+/// Takes the place of the C library's. A full disk has room for the first byte.
+[[gnu::visibility("default")]] ssize_t writev(int file, const iovec* parts, int count) {
+  return isDiskFull ? write(file, "x", 1) : syscall(SYS_writev, file, parts, count);
+}
 
 namespace tuff::test {
 namespace {
@@ -38,6 +52,13 @@ fs::path substituteCompiler() {
   return path;
 }
 
+std::vector<fs::path> cacheEntries() {
+  std::vector<fs::path> files;
+  for (const auto& entry : fs::recursive_directory_iterator(applicationFolder() / "cache"))
+    if (entry.is_regular_file()) files.push_back(entry);
+  return files;
+}
+
 TEST_CASE("builds fail while the compiler is missing, and name it") {
   asApplication([] {
     const fs::path compiler = substituteCompiler();
@@ -47,6 +68,24 @@ TEST_CASE("builds fail while the compiler is missing, and name it") {
     REQUIRE_THAT(outcome.log, ContainsSubstring(compiler.string()));
     fs::create_symlink(TUFF_COMPILER_FILE, compiler);
     buildAndRun(device, 1);
+  });
+}
+
+TEST_CASE("a first launch fails while the compiler is missing") {
+  asApplication([] {
+    const fs::path compiler = substituteCompiler();
+    for (const TestDevice device : allDevices()) {
+      if (!fs::exists(compiler)) fs::create_symlink(TUFF_COMPILER_FILE, compiler);
+      const auto kernel = device.build(incrementSource).kernel();
+      const auto count = device.buffer(std::vector<cl_uint>(1));
+      setBuffer(kernel, 0, count);
+      CL_OK(clUnloadPlatformCompiler(platform()));
+      fs::remove(compiler);
+      REQUIRE(launch(device.queue(), kernel, 1) == CL_COMPILER_NOT_AVAILABLE);
+      fs::create_symlink(TUFF_COMPILER_FILE, compiler);
+      CL_OK(launch(device.queue(), kernel, 1));
+      REQUIRE(device.read<cl_uint>(count)[0] == 1);
+    }
   });
 }
 
@@ -76,21 +115,55 @@ TEST_CASE("a cache that cannot be created or filled is done without") {
   });
 }
 
+TEST_CASE("a full disk is left without parts of entries, and the cache fills once there is room") {
+  asApplication([] {
+    isDiskFull = true;
+    buildAndRun(cpuDevice(), 3);
+    REQUIRE(cacheEntries().empty());
+    isDiskFull = false;
+    buildAndRun(cpuDevice(), 3);
+    REQUIRE(cacheEntries().size() >= 2);
+  });
+}
+
+TEST_CASE("a read-only cache serves what it has, and does without the rest") {
+  asApplication([] {
+    const fs::path compiler = substituteCompiler();
+    fs::create_symlink(TUFF_COMPILER_FILE, compiler);
+    inChild([] { buildAndRun(cpuDevice(), 3); });
+    const std::vector<fs::path> entries = cacheEntries();
+    const auto setWritable = [&](fs::perm_options change) {
+      fs::permissions(applicationFolder() / "cache/tuff", fs::perms::owner_write, change);
+      for (const fs::path& entry : entries) fs::permissions(entry.parent_path(), fs::perms::owner_write, change);
+    };
+    setWritable(fs::perm_options::remove);
+    // Root could write all the same.
+    const __user_cap_header_struct self{_LINUX_CAPABILITY_VERSION_3};
+    const std::array<__user_cap_data_struct, 2> none{};
+    REQUIRE(syscall(SYS_capset, &self, none.data()) == 0);
+
+    const TestDevice device = cpuDevice();
+    buildAndRun(device, 4);
+    CL_OK(clUnloadPlatformCompiler(platform()));
+    fs::remove(compiler);
+    buildAndRun(device, 3);
+    REQUIRE(cacheEntries() == entries);
+    setWritable(fs::perm_options::add);
+  });
+}
+
 TEST_CASE("damaged cache entries are misses") {
   const bool truncates = GENERATE(false, true);
   asApplication([&] {
     inChild([] { buildAndRun(cpuDevice(), 4); });
-    int damaged = 0;
-    for (const auto& entry : fs::recursive_directory_iterator(applicationFolder() / "cache")) {
-      if (!entry.is_regular_file()) continue;
-      const size_t middle = entry.file_size() / 2;
+    REQUIRE(cacheEntries().size() >= 2);
+    for (const fs::path& entry : cacheEntries()) {
+      const size_t middle = fs::file_size(entry) / 2;
       if (truncates)
         fs::resize_file(entry, middle);
       else
-        std::fstream(entry.path()).seekp(middle) << "damage";
-      ++damaged;
+        std::fstream(entry).seekp(middle) << "damage";
     }
-    REQUIRE(damaged >= 2);
     buildAndRun(cpuDevice(), 4);
   });
 }

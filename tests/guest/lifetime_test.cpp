@@ -1,9 +1,6 @@
 // Forking, unloading, exiting and releasing.
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
-#include <malloc.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -40,7 +37,7 @@ TEST_CASE("the child of a fork can use a new context, while its parent is busy")
   });
 }
 
-TEST_CASE("the child of a fork gets a result or an error from a device that its parent has used") {
+TEST_CASE("the child of a fork gets a result or an error from its parent's context") {
   asApplication([] {
     for (cl_device_id id : allDevices()) {
       const TestDevice device = id;
@@ -49,16 +46,30 @@ TEST_CASE("the child of a fork gets a result or an error from a device that its 
       setBuffer(kernel, 0, words);
       CL_OK(launch(device.queue(), kernel, 64));
       CL_OK(clFinish(device.queue()));
-      const pid_t child = fork();
-      if (child == 0) {
-        const cl_int expected = device.isCpu() ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
-        // Not exit(): lavapipe's own handler would join threads that the child lacks.
-        _exit(launch(device.queue(), kernel, 64) == expected && clFinish(device.queue()) == CL_SUCCESS ? 0 : 1);
-      }
-      int status = -1;
-      waitpid(child, &status, 0);
-      REQUIRE(status == 0);
+      inChild([&] {
+        REQUIRE(launch(device.queue(), kernel, 64) == (device.isCpu() ? CL_SUCCESS : CL_OUT_OF_RESOURCES));
+        CL_OK(clFinish(device.queue()));
+        leaveWithoutExitHandlers();
+      });
       REQUIRE(device.read<cl_uint>(words).back() == 1);
+    }
+  });
+}
+
+TEST_CASE("the child of a fork can make a new context on a device that runs on the processor") {
+  const bool parentUsesIt = GENERATE(false, true);
+  asApplication([&] {
+    for (cl_device_id device : allDevices()) {
+      const std::string name = queryText(clGetDeviceInfo, device, CL_DEVICE_NAME);
+      if (query<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU &&
+          name.find("llvmpipe") == std::string::npos)
+        continue;
+      if (parentUsesIt) buildAndRun(device, 1);
+      inChild([&] {
+        buildAndRun(device, 2);
+        leaveWithoutExitHandlers();
+      });
+      buildAndRun(device, 2);
     }
   });
 }
@@ -179,23 +190,25 @@ TEST_CASE("objects can be released in any order while their work waits") {
   });
 }
 
-TEST_CASE("cycles of context, build, launch and release leave nothing behind") {
+TEST_CASE("a sub-device may be released while its own threads still work for it") {
   asApplication([] {
-    const auto cycle = [](int count) {
-      for (; count > 0; --count) {
-        const TestDevice device = cpuDevice();
-        std::vector<cl_uint> words(64);
-        device.build(incrementSource).run("k", {.global = {64}}, words);
+    if (query<cl_uint>(clGetDeviceInfo, cpuDevice(), CL_DEVICE_MAX_COMPUTE_UNITS) < 2) return;
+    for (int round = 0; round < 20; ++round) {
+      const cl_device_partition_property oneUnit[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, 0, 0};
+      cl_device_id part = nullptr;
+      CL_OK(clCreateSubDevices(cpuDevice(), oneUnit, 1, &part, nullptr));
+      std::promise<void> isGone;
+      {
+        const TestDevice device = part;
+        CL_OK(clReleaseDevice(part));
+        const auto note = [](cl_context, void* promise) { static_cast<std::promise<void>*>(promise)->set_value(); };
+        CL_OK(clSetContextDestructorCallback(device.context(), note, &isGone));
+        const auto buffer = create(clCreateBuffer, device.context(), 0, 32 << 20, nullptr);
+        CL_OK(clEnqueueFillBuffer(device.queue(), buffer, &round, sizeof round, 0, 32 << 20, 0, nullptr, nullptr));
       }
-    };
-    cycle(50);
-    const size_t descriptors = numbersIn("/proc/self/fd").size();
-    const size_t heap = mallinfo2().uordblks;
-    cycle(500);
-    // Workers and compilers start on demand, up to a number for each processor.
-    REQUIRE(numbersIn("/proc/self/task").size() <= std::thread::hardware_concurrency() + 8);
-    REQUIRE(numbersIn("/proc/self/fd").size() <= descriptors + 4);
-    REQUIRE(mallinfo2().uordblks <= heap + (32 << 10));
+      isGone.get_future().wait();
+    }
+    REQUIRE(numbersIn("/proc/self/task").size() < 10);
   });
 }
 

@@ -10,8 +10,10 @@
 #include <array>
 #include <atomic>
 #include <cfenv>
+#include <clocale>
 #include <csignal>
 #include <ctime>
+#include <fstream>
 #include <future>
 #include <thread>
 
@@ -110,6 +112,27 @@ TEST_CASE("the application's rounding mode and traps stay out of kernels") {
     }
     REQUIRE(std::fegetround() == FE_UPWARD);
     REQUIRE(fegetexcept() == traps);
+  });
+}
+
+TEST_CASE("the application's locale stays out of builds and of printf") {
+  asApplication([] {
+    std::filesystem::current_path(applicationFolder());
+    std::ofstream("comma") << "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \"\"\ngrouping -1\nEND LC_NUMERIC\n";
+    std::ofstream("letters") << "<code_set_name> ANSI_X3.4-1968\n<escape_char> /\nCHARMAP\n<U002C> /x2c\nEND CHARMAP\n";
+    std::ignore = std::system("localedef --force --quiet -f ./letters -i ./comma ./xx_XX 2>/dev/null");
+    setenv("LOCPATH", applicationFolder().c_str(), 1);
+    setenv("LC_NUMERIC", "xx_XX", 1);
+    REQUIRE(std::setlocale(LC_NUMERIC, "xx_XX"));
+
+    const int usualOutput = dup(STDOUT_FILENO);
+    dup2(creat("printed", S_IRWXU), STDOUT_FILENO);
+    TestDevice(cpuDevice()).build(R"(kernel void k() { printf("%.2f", X); })", "-DX=1.25f").run("k", {});
+    dup2(usualOutput, STDOUT_FILENO);
+    std::string printed;
+    std::ifstream("printed") >> printed;
+    REQUIRE(printed == "1.25");
+    REQUIRE(std::to_string(0.5) == "0,500000");
   });
 }
 

@@ -97,7 +97,7 @@ void FakeDevice::run(Work& work, cl_int status) {
       }
     }
   }
-  work.finished(status, 0, 0);
+  work.finished(isLost ? CL_OUT_OF_RESOURCES : status, 0, 0);
 }
 
 FakeContext::FakeContext(const std::vector<FakeDevice::Traits>& devices) {
@@ -105,7 +105,9 @@ FakeContext::FakeContext(const std::vector<FakeDevice::Traits>& devices) {
   std::vector<cl_device_id> handles;
   handles.reserve(devices.size());
   for (const FakeDevice::Traits& traits : devices) {
-    handles.push_back(devices_.emplace_back(make<PlatformDevice>(std::make_unique<FakeDevice>(traits)))->handle());
+    auto backend = std::make_unique<FakeDevice>(traits);
+    backends_.push_back(backend.get());
+    handles.push_back(devices_.emplace_back(make<PlatformDevice>(std::move(backend)))->handle());
   }
   context_ = create(clCreateContext, nullptr, handles.size(), handles.data(), nullptr, nullptr);
   for (size_t index = 0; index < devices.size(); ++index) queues_.push_back(newQueue(index, 0));

@@ -32,6 +32,7 @@ class FakeDevice final : public Device {
   [[nodiscard]] size_t heldCount() const;
 
   std::atomic<bool> isOutOfMemory = false;
+  std::atomic<bool> isLost = false;
   std::atomic<size_t> allocationCount = 0;  ///< Of those that are alive.
   std::atomic<size_t> copiedBytes = 0;
 
@@ -39,6 +40,7 @@ class FakeDevice final : public Device {
   std::unique_ptr<Allocation> allocate(uint64_t size) override;
   std::unique_ptr<Allocation> import(std::byte* memory, uint64_t size) override;
   std::unique_ptr<DeviceKernel> loadKernel(SharedBinary, const KernelInfo&) override { return nullptr; }
+  std::unique_ptr<Device> replacement() override { return isLost ? std::make_unique<FakeDevice>(traits_) : nullptr; }
   void submit(Work& work) override;
   void flush() override {}
   void help(const std::atomic<cl_int>&) override {}
@@ -60,9 +62,7 @@ class FakeContext {
   explicit FakeContext(const std::vector<FakeDevice::Traits>& devices);
   ~FakeContext();
 
-  [[nodiscard]] FakeDevice& device(size_t index = 0) const {
-    return static_cast<FakeDevice&>(devices_[index]->backend());
-  }
+  [[nodiscard]] FakeDevice& device(size_t index = 0) const { return *backends_[index]; }
   [[nodiscard]] cl_command_queue queue(size_t index = 0) const { return queues_[index]; }
   [[nodiscard]] Owned<cl_command_queue> newQueue(size_t index, cl_command_queue_properties flags) const;
   [[nodiscard]] Owned<cl_mem> buffer(size_t size) const;
@@ -71,6 +71,7 @@ class FakeContext {
 
  private:
   std::vector<Ref<PlatformDevice>> devices_;
+  std::vector<FakeDevice*> backends_;
   Owned<cl_context> context_;
   std::vector<Owned<cl_command_queue>> queues_;
 };

@@ -82,6 +82,19 @@ TEST_CASE("a failure of the device reaches those that await it, and the next clF
   CHECK(clFinish(context.queue()) == CL_SUCCESS);
 }
 
+TEST_CASE("a lost device fails its contexts, and a new context on it works") {
+  const FakeContext old({{InsideSubmit}});
+  const Owned<cl_mem> oldBuffer = old.buffer(1);
+  old.device().isLost = true;
+  auto* const device = query<cl_device_id>(clGetCommandQueueInfo, old.queue(), CL_QUEUE_DEVICE);
+  const auto context = create(clCreateContext, nullptr, 1, &device, nullptr, nullptr);
+  const auto queue = create(clCreateCommandQueue, context, device, 0);
+  const auto buffer = create(clCreateBuffer, context, 0, 1, nullptr);
+  enqueueFill(queue, buffer, 7);
+  CHECK(firstByte(queue, buffer) == 7);
+  CHECK(statusOf(enqueueFill(old.queue(), oldBuffer, 7)) == CL_OUT_OF_RESOURCES);
+}
+
 TEST_CASE("an out-of-order queue holds back only what follows a barrier") {
   const FakeContext context({{}});
   const Owned<cl_command_queue> queue = context.newQueue(0, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);

@@ -18,6 +18,15 @@ namespace {
 
 constexpr Align cacheLine = Align::Constant<64>();
 
+/// The scratch memory is only so aligned. A variable that asks for more gets that much room to find its place in.
+uint64_t slackFor(Align alignment) { return alignment.value() - std::min(alignment.value(), ScratchLayout::alignment); }
+
+Value* placeWithinSlack(IRBuilderBase& builder, Value* start, Align alignment) {
+  if (slackFor(alignment) == 0) return start;
+  Value* distance = builder.CreateNeg(builder.CreatePtrToInt(start, builder.getInt64Ty()));
+  return builder.CreatePtrAdd(start, builder.CreateAnd(distance, alignment.value() - 1));
+}
+
 /// The loads and stores of a variable, if they are all that its address is used for and each is naturally aligned.
 std::optional<SmallVector<Instruction*>> findPlainAccesses(AllocaInst& variable) {
   SetVector<Value*> addresses;
@@ -119,12 +128,13 @@ uint64_t placeLocalVariables(Function& kernel) {
   for (GlobalVariable& variable : make_early_inc_range(kernel.getParent()->globals())) {
     if (variable.getAddressSpace() != address_space::Local) continue;
     convertUsersOfConstantsToInstructions({&variable}, &kernel);
-    const uint64_t offset = alignTo(size, std::max(cacheLine, kernel.getDataLayout().getPreferredAlign(&variable)));
-    size = offset + kernel.getDataLayout().getTypeAllocSize(variable.getValueType());
+    const Align alignment = std::max(cacheLine, kernel.getDataLayout().getPreferredAlign(&variable));
+    const uint64_t offset = alignTo(size, std::min(alignment, Align(ScratchLayout::alignment)));
+    size = offset + slackFor(alignment) + kernel.getDataLayout().getTypeAllocSize(variable.getValueType());
     IRBuilder<> builder(&kernel.getEntryBlock().front());
     Value* place = builder.CreatePtrAdd(createPrimitive(builder, Primitive::LocalMemory), builder.getInt64(offset));
     variable.removeDeadConstantUsers();
-    variable.replaceAllUsesWith(place);
+    variable.replaceAllUsesWith(placeWithinSlack(builder, place, alignment));
     variable.eraseFromParent();
   }
   return alignTo(size, ScratchLayout::alignment);
@@ -180,17 +190,11 @@ void placePrivateVariables(Function& kernel, Slots& slots) {
       interleave(*variable, *accesses, *size, slots);
       continue;
     }
-    // The scratch memory is only so aligned, and the rest must be found within the slot.
     const Align alignment = std::min(variable->getAlign(), Align(ScratchLayout::alignment));
-    const uint64_t slack = variable->getAlign().value() - alignment.value();
-    const uint64_t padded = alignTo(*size, alignment) + slack;
+    const uint64_t padded = alignTo(*size, alignment) + slackFor(variable->getAlign());
     IRBuilder<> builder(variable);
     Value* place = slots.address(builder, builder.getInt64(slots.reserve(padded, alignment)), padded);
-    if (slack != 0) {
-      Value* distance = builder.CreateNeg(builder.CreatePtrToInt(place, builder.getInt64Ty()));
-      place = builder.CreatePtrAdd(place, builder.CreateAnd(distance, variable->getAlign().value() - 1));
-    }
-    replaceAndErase(variable, place);
+    replaceAndErase(variable, placeWithinSlack(builder, place, variable->getAlign()));
   }
   answerAddressSpaceQueries(kernel, slots);
 }

@@ -202,6 +202,12 @@ TEST_CASE("a lost device fails its work and hangs nothing") {
   failing = nullptr;
   CHECK(TestWork(*device, {fill}).outcome().status == CL_OUT_OF_RESOURCES);
   CHECK(TestWork(*device, {}).outcome().status == CL_OUT_OF_RESOURCES);
+
+  const std::unique_ptr<Device> fresh = device->replacement();
+  REQUIRE(fresh);
+  const auto freshMemory = fresh->allocate(64);
+  CHECK(TestWork(*fresh, {Fill{in(freshMemory), {64, 1, 1}}}).outcome().status == CL_COMPLETE);
+  CHECK_FALSE(fresh->replacement());
 }
 
 TEST_CASE("memory that cannot be had is an error code") {
