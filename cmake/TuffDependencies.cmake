@@ -9,10 +9,12 @@ else()
 endif()
 set(TUFF_DEPENDENCIES "${dependencyRoot}" CACHE PATH "The folder that scripts/dependencies fills")
 list(PREPEND CMAKE_PREFIX_PATH "${TUFF_DEPENDENCIES}/usr")
-list(APPEND CMAKE_PREFIX_PATH /usr/lib/llvm-19)
+
+set(TUFF_LLVM 19 CACHE STRING "The release of LLVM, Clang's libraries and the SPIR-V translator: 19 or 22")
+list(APPEND CMAKE_PREFIX_PATH /usr/lib/llvm-${TUFF_LLVM})
 
 find_package(Threads REQUIRED)
-find_package(LLVM 19.1 REQUIRED CONFIG)
+find_package(LLVM ${TUFF_LLVM}.1 REQUIRED CONFIG)
 find_package(Clang REQUIRED CONFIG HINTS "${LLVM_LIBRARY_DIR}/cmake/clang")
 find_program(TUFF_CLANG clang HINTS "${LLVM_TOOLS_BINARY_DIR}" NO_DEFAULT_PATH REQUIRED)
 

@@ -6,6 +6,8 @@
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/Module.h>
 
+#include "support/llvm-releases/ir.hpp"
+
 namespace tuff::cpu {
 namespace {
 
@@ -52,8 +54,7 @@ Value* createInstruction(IRBuilder<>& builder, StringRef name, SmallVector<Value
   const std::string fullName = ("llvm.x86.avx512." + stem + (type->getScalarType()->isFloatTy() ? ".ps." : ".pd.") +
                                 Twine(type->getPrimitiveSizeInBits().getFixedValue()))
                                    .str();
-  Function* intrinsic =
-      Intrinsic::getDeclaration(builder.GetInsertBlock()->getModule(), Function::lookupIntrinsicID(fullName));
+  Function* intrinsic = portable::declareIntrinsic(builder.GetInsertBlock()->getModule(), fullName);
 
   if (name == "mantissa") operands.push_back(builder.getInt32(unsignedOrNanFromOneToTwo));
   operands.push_back(Constant::getNullValue(type));  // For the lanes that the mask, which comes next, leaves out.

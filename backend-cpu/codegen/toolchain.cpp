@@ -16,6 +16,7 @@
 #include <map>
 
 #include "support/error.hpp"
+#include "support/llvm-releases/ir.hpp"
 
 using namespace llvm;
 
@@ -34,12 +35,13 @@ bool initializeCodeGenerator() {
 std::unique_ptr<TargetMachine> createMachine(const Processor& processor) {
   [[maybe_unused]] static const bool isInitialized = initializeCodeGenerator();
   std::string problem;
-  const Target* target = TargetRegistry::lookupTarget(processor.triple, problem);
+  const portable::Triple triple(processor.triple);
+  const Target* target = TargetRegistry::lookupTarget(triple, problem);
   require(target != nullptr, CL_BUILD_PROGRAM_FAILURE, "cannot generate code for {}: {}", processor.triple, problem);
   TargetOptions options;
   options.AllowFPOpFusion = FPOpFusion::Strict;
-  return std::unique_ptr<TargetMachine>(target->createTargetMachine(
-      processor.triple, processor.name, processor.features, options, Reloc::PIC_, CodeModel::Small));
+  return std::unique_ptr<TargetMachine>(
+      target->createTargetMachine(triple, processor.name, processor.features, options, Reloc::PIC_, CodeModel::Small));
 }
 
 bool parseOwnPass(StringRef name, FunctionPassManager& passes, ArrayRef<PassBuilder::PipelineElement> /*inner*/) {
@@ -70,7 +72,7 @@ struct Toolchain::State {
 
   std::unique_ptr<TargetMachine> machine;
   unsigned vectorBits;
-  TargetLibraryInfoImpl library;
+  TargetLibraryInfoImpl library{Triple()};
   PassBuilder builder;
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
@@ -90,7 +92,7 @@ Toolchain::Toolchain(const Processor& processor) : state_(std::make_unique<State
 Toolchain::~Toolchain() = default;
 
 void Toolchain::adopt(Module& module) const {
-  module.setTargetTriple(state_->machine->getTargetTriple().str());
+  module.setTargetTriple(portable::Triple(state_->machine->getTargetTriple().str()));
   module.setDataLayout(state_->machine->createDataLayout());
   for (Function& function : module) {
     if (function.isDeclaration()) continue;

@@ -9,6 +9,7 @@
 
 #include "backend-cpu/loader/routines.hpp"
 #include "support/error.hpp"
+#include "support/llvm-releases/jit_link.hpp"
 
 namespace tuff::cpu {
 namespace {
@@ -55,18 +56,19 @@ class LinkContext final : public jitlink::JITLinkContext {
 
   void lookup(const LookupMap& symbols, std::unique_ptr<jitlink::JITLinkAsyncLookupContinuation> next) override {
     jitlink::AsyncLookupResult found;
-    for (const auto& [name, flags] : symbols) {
+    for (const auto& [symbol, flags] : symbols) {
+      const llvm::StringRef name = portable::textOf(symbol);
       void* routine = findRoutine(name);
       if (!routine && findMore_) routine = findMore_(name);
       if (!routine) return next->run(linkError("it calls the undefined function " + name));
-      found[name] = {llvm::orc::ExecutorAddr::fromPtr(routine), llvm::JITSymbolFlags::Exported};
+      found[symbol] = {llvm::orc::ExecutorAddr::fromPtr(routine), llvm::JITSymbolFlags::Exported};
     }
     next->run(std::move(found));
   }
 
   llvm::Error notifyResolved(jitlink::LinkGraph& graph) override {
     for (const jitlink::Symbol* symbol : graph.defined_symbols())
-      if (symbol->getName() == entryName_) linked_.entry = symbol->getAddress().toPtr<void*>();
+      if (portable::textOf(symbol->getName()) == entryName_) linked_.entry = symbol->getAddress().toPtr<void*>();
     for (const jitlink::Section& section : graph.sections()) {
       const jitlink::SectionRange range(section);
       linked_.sections[section.getName()] = {range.getStart().toPtr<const std::byte*>(), range.getSize()};
@@ -94,7 +96,7 @@ LoadedObject::LoadedObject(ByteView object, const char* entryName, RoutineFinder
     : mapping_(std::make_unique<Mapping>()) {
   // LLVM reads the headers in place, and `object` may be at any alignment.
   const Bytes aligned = copyOf(object);
-  auto graph = readObject(llvm::MemoryBufferRef(asText(aligned), "kernel"));
+  auto graph = portable::readGraph(readObject, llvm::MemoryBufferRef(asText(aligned), "kernel"));
   if (graph)
     linkGraph(std::move(*graph), std::make_unique<LinkContext>(*mapping_, entryName, findMore));
   else

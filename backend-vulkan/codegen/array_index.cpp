@@ -4,6 +4,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "backend-vulkan/codegen/shader_ir.hpp"
+#include "support/llvm-releases/ir.hpp"
 
 namespace tuff::vulkan {
 
@@ -21,7 +22,7 @@ class Sum {
 
   void addPointer(Value* pointer) {
     while (auto* step = dyn_cast<GEPOperator>(pointer = pointer->stripPointerCasts())) {
-      MapVector<Value*, APInt> indices;
+      portable::ScaledIndices indices;
       APInt offset(64, 0);
       step->collectOffset(builder_.GetInsertBlock()->getDataLayout(), 64, indices, offset);
       constant_ += offset.getZExtValue();

@@ -2,6 +2,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "backend-vulkan/codegen/passes.hpp"
+#include "support/llvm-releases/ir.hpp"
 
 namespace tuff::vulkan {
 
@@ -47,7 +48,7 @@ void expand(MemIntrinsic& call) {
       moveStep(builder, call, builder.getInt64(index), count, size);
   } else {
     Instruction* ifAny = SplitBlockAndInsertIfThen(builder.CreateIsNotNull(count), call.getIterator(), false);
-    const auto [body, index] = SplitBlockAndInsertSimpleForLoop(count, ifAny);
+    const auto [body, index] = SplitBlockAndInsertSimpleForLoop(count, portable::before(ifAny));
     builder.SetInsertPoint(body);
     moveStep(builder, call, index, count, size);
   }

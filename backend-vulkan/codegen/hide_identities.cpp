@@ -37,7 +37,7 @@ void hideIdentities(Function& function) {
   for (CastInst* conversion : instructionsOf<CastInst>(function)) {
     if (!mayBeUndone(*conversion)) continue;
     Instruction* copy = conversion->clone();
-    copy->insertBefore(conversion);
+    copy->insertBefore(conversion->getIterator());
     replace(*conversion, hide(copy, conversion));
   }
 }

@@ -7,6 +7,7 @@
 #include "backend-vulkan/codegen/passes.hpp"
 #include "compiler/builtins/address_space.hpp"
 #include "support/error.hpp"
+#include "support/llvm-releases/ir.hpp"
 
 namespace tuff::vulkan {
 
@@ -14,29 +15,30 @@ using namespace llvm;
 
 namespace {
 
-/// What GPUs have in common.
+bool mayOverlap(unsigned firstSpace, unsigned secondSpace) {
+  return firstSpace == secondSpace || firstSpace == address_space::Generic || secondSpace == address_space::Generic;
+}
+
+/// What GPUs have in common. The public functions are not static, since they are virtual in newer releases of LLVM.
 class GpuCosts : public TargetTransformInfoImplCRTPBase<GpuCosts> {
  public:
   explicit GpuCosts(const DataLayout& layout) : TargetTransformInfoImplCRTPBase(layout) {}
 
-  static bool hasBranchDivergence(const Function* /*function*/) { return true; }
-  static unsigned getFlatAddressSpace() { return address_space::Generic; }
-  static bool shouldBuildLookupTables() { return false; }
+  bool hasBranchDivergence(const Function* /*function*/) const { return true; }
+  [[nodiscard]] unsigned getFlatAddressSpace() const { return address_space::Generic; }
+  [[nodiscard]] bool shouldBuildLookupTables() const { return false; }
+  [[nodiscard]] bool addrspacesMayAlias(unsigned first, unsigned second) const { return mayOverlap(first, second); }
 
-  static bool addrspacesMayAlias(unsigned first, unsigned second) {
-    return first == second || first == address_space::Generic || second == address_space::Generic;
-  }
-
-  static bool isLegalAddressingMode(Type* /*type*/, GlobalValue* /*variable*/, int64_t offset, bool /*hasBase*/,
-                                    int64_t scale, unsigned /*addressSpace*/, Instruction* /*access*/ = nullptr,
-                                    int64_t /*scalableOffset*/ = 0) {
+  bool isLegalAddressingMode(Type* /*type*/, GlobalValue* /*variable*/, int64_t offset, bool /*hasBase*/, int64_t scale,
+                             unsigned /*addressSpace*/, Instruction* /*access*/ = nullptr,
+                             int64_t /*scalableOffset*/ = 0) const {
     return isInt<24>(offset) && (scale == 0 || scale == 1);
   }
 
   /// A private array that is indexed by constants alone becomes registers, which is worth much code. Other loops
   /// gain from unrolling only if that puts several slow loads in flight.
-  static void getUnrollingPreferences(Loop* loop, ScalarEvolution& /*evolution*/,
-                                      TTI::UnrollingPreferences& preferences, OptimizationRemarkEmitter* /*remarks*/) {
+  void getUnrollingPreferences(Loop* loop, ScalarEvolution& /*evolution*/, TTI::UnrollingPreferences& preferences,
+                               OptimizationRemarkEmitter* /*remarks*/) const {
     preferences.Threshold = indexesPrivateArray(*loop) ? 4000 : 400;
     if (!loop->isInnermost() || !waitsForGlobalMemory(*loop)) return;
     preferences.Runtime = true;
@@ -76,8 +78,7 @@ struct AddressSpaceAliasing : AnalysisInfoMixin<AddressSpaceAliasing> {
    public:
     static AliasResult alias(const MemoryLocation& first, const MemoryLocation& second, AAQueryInfo& /*query*/,
                              const Instruction* /*context*/) {
-      return GpuCosts::addrspacesMayAlias(spaceOf(first), spaceOf(second)) ? AliasResult::MayAlias
-                                                                           : AliasResult::NoAlias;
+      return mayOverlap(spaceOf(first), spaceOf(second)) ? AliasResult::MayAlias : AliasResult::NoAlias;
     }
     static ModRefInfo getModRefInfoMask(const MemoryLocation& location, AAQueryInfo& /*query*/, bool /*ignoreLocals*/) {
       return spaceOf(location) == address_space::Constant ? ModRefInfo::NoModRef : ModRefInfo::ModRef;
@@ -97,12 +98,12 @@ void runPasses(Function& function, const Twine& pipeline) {
   ModuleAnalysisManager moduleAnalyses;
   PassBuilder builder;
 
-  TargetLibraryInfoImpl noLibrary;
+  TargetLibraryInfoImpl noLibrary{Triple()};
   noLibrary.disableAllFunctions();
   analyses.registerPass([&] { return TargetLibraryAnalysis(noLibrary); });
   analyses.registerPass([] {
     return TargetIRAnalysis(
-        [](const Function& kernel) { return TargetTransformInfo(GpuCosts(kernel.getDataLayout())); });
+        [](const Function& kernel) { return portable::describeTarget<GpuCosts>(kernel.getDataLayout()); });
   });
   analyses.registerPass([] { return AddressSpaceAliasing(); });
   analyses.registerPass([&] {

@@ -2,6 +2,7 @@
 
 #include "backend-vulkan/codegen/passes.hpp"
 #include "compiler/builtins/address_space.hpp"
+#include "support/llvm-releases/ir.hpp"
 
 namespace tuff::vulkan {
 
@@ -38,7 +39,7 @@ void branchOff(Instruction& access, unsigned space) {
   SplitBlockAndInsertIfThenElse(pointsInto(builder, *pointerUseOf(access), space), access.getIterator(), &inside,
                                 &outside);
   Instruction* copy = access.clone();
-  copy->insertBefore(inside);
+  copy->insertBefore(inside->getIterator());
   castPointer(*copy, space);
   if (!access.getType()->isVoidTy()) {
     builder.SetInsertPoint(&access);
@@ -47,7 +48,7 @@ void branchOff(Instruction& access, unsigned space) {
     result->addIncoming(copy, inside->getParent());
     result->addIncoming(&access, outside->getParent());
   }
-  access.moveBefore(outside);
+  access.moveBefore(portable::before(outside));
 }
 
 void answerAddressSpace(CallInst& query) {

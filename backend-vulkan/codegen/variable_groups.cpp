@@ -77,7 +77,7 @@ std::vector<VariableGroup> groupVariables(Function& function, unsigned addressSp
     if (const Use* pointer = pointerUseOf(instruction); pointer && spaceOf(*pointer) == addressSpace)
       accesses.emplace_back(&instruction, uniteOrigins(*pointer, variables, classes));
 
-  if (classes.findValue(unknown) != classes.end())
+  if (classes.findLeader(unknown) != classes.member_end())
     for (const Value* variable : variables)
       if (escapes(*variable)) classes.unionSets(unknown, variable);
   uniteArgumentsIfAnyIsShared(variables, classes);

@@ -22,7 +22,8 @@ Value* read(BuiltinCall& call, llvm::StringRef primitive) { return call.callPrim
 
 /// The result is 64 bits, or a vector of their lower and upper halves. One counter serves every scope.
 Value* readClock(BuiltinCall& call) {
-  return call.CreateBitCast(call.CreateIntrinsic(llvm::Intrinsic::readcyclecounter, {}, {}), call.type());
+  return call.CreateBitCast(call.CreateIntrinsic(call.getInt64Ty(), llvm::Intrinsic::readcyclecounter, {}),
+                            call.type());
 }
 
 constexpr Lowering lowerings[] = {

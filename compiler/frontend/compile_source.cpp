@@ -9,6 +9,7 @@
 
 #include "compiler/frontend/clang_arguments.hpp"
 #include "compiler/frontend/source_files.hpp"
+#include "support/llvm-releases/clang.hpp"
 
 namespace tuff {
 namespace {
@@ -67,9 +68,9 @@ bool configure(clang::CompilerInstance& clang, const SourceRequest& request, llv
   pointers.reserve(arguments.size());
   for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
 
-  const auto options = llvm::makeIntrusiveRefCnt<clang::DiagnosticOptions>();
+  auto&& options = portable::lend(clang.getDiagnosticOpts());
   clang::DiagnosticsEngine diagnostics(llvm::makeIntrusiveRefCnt<clang::DiagnosticIDs>(), options,
-                                       new clang::TextDiagnosticPrinter(log, options.get()));
+                                       new clang::TextDiagnosticPrinter(log, options));
   return clang::CompilerInvocation::CreateFromArgs(clang.getInvocation(), pointers, diagnostics);
 }
 
@@ -80,9 +81,9 @@ std::unique_ptr<llvm::Module> compileSource(const SourceRequest& request, const 
   llvm::raw_string_ostream log(reply.log);
   clang::CompilerInstance clang;
   if (!configure(clang, request, log)) return nullptr;
-  clang.createDiagnostics(new clang::TextDiagnosticPrinter(log, &clang.getDiagnosticOpts()));
   clang.setVerboseOutputStream(log);
-  clang.createFileManager(sourceFiles(request.headers, workingDirectory, reply.dependencies));
+  portable::connect(clang, sourceFiles(request.headers, workingDirectory, reply.dependencies),
+                    new clang::TextDiagnosticPrinter(log, portable::lend(clang.getDiagnosticOpts())));
 
   clang::FrontendInputFile& input = clang.getFrontendOpts().Inputs.front();
   input = clang::FrontendInputFile(llvm::MemoryBufferRef(request.source, request.name), input.getKind());

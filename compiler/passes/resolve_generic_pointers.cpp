@@ -51,7 +51,8 @@ void castVolatileAccess(Instruction& access) {
   Use& pointer = access.getOperandUse(isa<StoreInst>(access) ? StoreInst::getPointerOperandIndex() : 0);
   if (!isGeneric(pointer)) return;
   if (const std::optional<unsigned> space = originOf(pointer))
-    pointer.set(new AddrSpaceCastInst(pointer, PointerType::get(access.getContext(), *space), "", &access));
+    pointer.set(
+        new AddrSpaceCastInst(pointer, PointerType::get(access.getContext(), *space), "", access.getIterator()));
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ Simplifier::Simplifier(bool isEnabled) : passes_(std::make_unique<Passes>()) {
   analyses.registerPass([] { return PostDominatorTreeAnalysis(); });
   analyses.registerPass([] { return TargetIRAnalysis(); });
   analyses.registerPass([] {
-    TargetLibraryInfoImpl noLibrary;
+    TargetLibraryInfoImpl noLibrary{Triple()};
     noLibrary.disableAllFunctions();
     return TargetLibraryAnalysis(noLibrary);
   });

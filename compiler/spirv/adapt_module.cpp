@@ -87,7 +87,8 @@ void pointAtFirstCharacter(Function& printf) {
     auto* format = dyn_cast<GlobalVariable>(call->getArgOperand(0));
     if (format == nullptr || !format->getValueType()->isArrayTy()) continue;
     Value* zero = IRBuilder<>(call).getInt64(0);
-    call->setArgOperand(0, GetElementPtrInst::CreateInBounds(format->getValueType(), format, {zero, zero}, "", call));
+    call->setArgOperand(
+        0, GetElementPtrInst::CreateInBounds(format->getValueType(), format, {zero, zero}, "", call->getIterator()));
   }
 }
 

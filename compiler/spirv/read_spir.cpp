@@ -8,6 +8,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/Regex.h>
+#include <llvm/TargetParser/Triple.h>
 
 #include "compiler/builtins/address_space.hpp"
 #include "compiler/passes/check_program.hpp"
@@ -224,8 +225,9 @@ std::unique_ptr<Module> readSpir(ByteView bitcode, LLVMContext& context) {
   raw_string_ostream stream(faults);
   const bool isBroken = verifyModule(**module, &stream);
   require(!isBroken, CL_BUILD_PROGRAM_FAILURE, "invalid SPIR: {}", faults);
-  require((*module)->getTargetTriple().starts_with("spir64-"), CL_BUILD_PROGRAM_FAILURE,
-          "the bitcode is for '{}', not for spir64", (*module)->getTargetTriple());
+  const Triple triple((*module)->getTargetTriple());
+  require(triple.getArch() == Triple::spir64, CL_BUILD_PROGRAM_FAILURE, "the bitcode is for '{}', not for spir64",
+          triple.str());
   attachKernelMetadata(**module);
   importVariables(**module);
   localizePrivateConstants(**module);

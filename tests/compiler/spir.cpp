@@ -5,6 +5,7 @@
 #include "common.hpp"
 #include "compiler/program/linked_program.hpp"
 #include "runtime/platform/features.hpp"
+#include "support/llvm-releases/ir.hpp"
 #include "tests/ir-support/ir.hpp"
 
 namespace tuff::test {
@@ -49,7 +50,7 @@ constexpr std::string_view oldKernel = R"(
 
 std::string bitcodeFor(const char* triple) {
   const auto module = parseIr(oldKernel);
-  module->setTargetTriple(triple);
+  module->setTargetTriple(tuff::portable::Triple(triple));
   std::string bitcode;
   llvm::raw_string_ostream stream(bitcode);
   WriteBitcodeToFile(*module, stream);

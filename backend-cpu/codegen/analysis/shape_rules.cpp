@@ -8,6 +8,7 @@
 
 #include "backend-cpu/codegen/primitives.hpp"
 #include "builtins/include/collective.h"
+#include "support/llvm-releases/ir.hpp"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -191,7 +192,7 @@ bool hasVectorForm(const CallInst& call, ArrayRef<Shape> operands) {
   if (intrinsic == Intrinsic::not_intrinsic)
     return call.getCalledOperand()->getName().starts_with("__tuff_elementwise_");
   for (unsigned index = 0; index < call.arg_size(); ++index)
-    if (isVectorIntrinsicWithScalarOpAtArg(intrinsic, index) && !operands[index].isUniform()) return false;
+    if (portable::staysScalar(intrinsic, index) && !operands[index].isUniform()) return false;
   return isTriviallyVectorizable(intrinsic) || isa<WithOverflowInst>(call);
 }
 

@@ -11,6 +11,7 @@
 #include "backend-cpu/codegen/primitives.hpp"
 #include "backend-cpu/codegen/widen/per_lane.hpp"
 #include "compiler/passes/prepared_kernel.hpp"
+#include "support/llvm-releases/ir.hpp"
 
 using namespace llvm;
 
@@ -52,8 +53,8 @@ void redirect(AtomicRMWInst& update, Argument& buffer, const Tally& tally) {
     Instruction* outside = nullptr;
     SplitBlockAndInsertIfThenElse(builder.CreateICmpULT(offset, builder.getInt64(tally.size)), &update, &inside,
                                   &outside);
-    deferred->insertBefore(inside);
-    update.moveBefore(outside);
+    deferred->insertBefore(inside->getIterator());
+    update.moveBefore(portable::before(outside));
   }
   builder.SetInsertPoint(deferred);
   Value* start = builder.CreatePtrAdd(createPrimitive(builder, Primitive::LocalMemory), builder.getInt64(tally.offset));
@@ -62,7 +63,8 @@ void redirect(AtomicRMWInst& update, Argument& buffer, const Tally& tally) {
 
 /// Runs `body` for the numbers below `count`, before `place`.
 void forEach(Instruction* place, uint64_t count, function_ref<void(IRBuilder<>&, Value*)> body) {
-  const auto [inside, index] = SplitBlockAndInsertSimpleForLoop(IRBuilder<>(place).getInt64(count), place);
+  const auto [inside, index] =
+      SplitBlockAndInsertSimpleForLoop(IRBuilder<>(place).getInt64(count), portable::before(place));
   IRBuilder<> builder(inside);
   body(builder, index);
 }

@@ -266,7 +266,7 @@ class EntryBuilder {
         if (const std::optional<Primitive> primitive = primitiveOf(&instruction)) {
           replaceAndErase(&instruction, answer(cast<CallInst>(instruction), *primitive, origin));
         } else if (isa<AllocaInst>(instruction)) {
-          instruction.moveBefore(&entry_->getEntryBlock().front());
+          instruction.moveBefore(entry_->getEntryBlock(), entry_->getEntryBlock().begin());
         } else if (isa<ReturnInst>(instruction)) {
           committed->addIncoming(instruction.getOperand(0), block);
           ReplaceInstWithInst(&instruction, BranchInst::Create(after));

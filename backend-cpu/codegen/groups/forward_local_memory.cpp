@@ -11,6 +11,7 @@
 
 #include "backend-cpu/codegen/primitives.hpp"
 #include "compiler/passes/prepared_kernel.hpp"
+#include "support/llvm-releases/ir.hpp"
 
 using namespace llvm;
 
@@ -52,9 +53,9 @@ std::optional<Access> asLocalAccess(Instruction& instruction) {
   else if (isa<StoreInst>(instruction))
     access = {operand(1), operand(0)};
   else if (intrinsic == Intrinsic::masked_load || intrinsic == Intrinsic::masked_gather)
-    access = {operand(0), nullptr, operand(2), operand(3)};
+    access = {operand(0), nullptr, operand(portable::maskOperand), operand(portable::maskOperand + 1)};
   else if (intrinsic == Intrinsic::masked_store || intrinsic == Intrinsic::masked_scatter)
-    access = {operand(1), operand(0), operand(3)};
+    access = {operand(1), operand(0), operand(portable::maskOperand + 1)};
   if (access.address == nullptr || access.address->getType()->getPointerAddressSpace() != address_space::Local)
     return std::nullopt;
   access.type = access.stored != nullptr ? access.stored->getType() : instruction.getType();

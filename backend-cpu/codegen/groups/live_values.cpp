@@ -91,7 +91,7 @@ class Carrier {
     if (isRecomputed(value)) {
       Instruction* copy = instruction->clone();
       for (Use& operand : copy->operands()) operand = revive(operand, barrier);
-      copy->insertBefore(place);
+      copy->insertBefore(place->getIterator());
       revived = copy;
     } else {
       builder_.SetInsertPoint(place);

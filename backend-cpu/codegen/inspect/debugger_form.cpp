@@ -14,6 +14,7 @@
 #include "backend-cpu/codegen/primitives.hpp"
 #include "compiler/builtins/address_space.hpp"
 #include "support/error.hpp"
+#include "support/llvm-releases/ir.hpp"
 
 using namespace llvm;
 
@@ -210,7 +211,7 @@ class Outliner {
         frameHome_, debugInfo_.createAutoVariable(function, name, function->getFile(), function->getLine(), type),
         debugInfo_.createExpression(path),
         DILocation::get(kernel_.getContext(), function->getLine(), 0, function, inlinedAt),
-        &*prologue_.GetInsertPoint());
+        portable::before(&*prologue_.GetInsertPoint()));
   }
 
   void movePrivateVariables() {

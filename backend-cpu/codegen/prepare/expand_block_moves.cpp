@@ -6,6 +6,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "support/llvm-releases/ir.hpp"
+
 using namespace llvm;
 
 namespace tuff::cpu {
@@ -52,7 +54,7 @@ void expand(MemIntrinsic& move) {
   } else {
     Instruction* place =
         length != nullptr ? &move : SplitBlockAndInsertIfThen(builder.CreateIsNotNull(count), &move, false);
-    const auto [body, index] = SplitBlockAndInsertSimpleForLoop(count, place);
+    const auto [body, index] = SplitBlockAndInsertSimpleForLoop(count, portable::before(place));
     builder.SetInsertPoint(body);
     write(index, read(index));
   }

@@ -7,6 +7,7 @@
 
 #include "backend-cpu/codegen/analysis/shape_rules.hpp"
 #include "backend-cpu/codegen/widen/division.hpp"
+#include "support/llvm-releases/ir.hpp"
 
 using namespace llvm;
 
@@ -196,8 +197,7 @@ Value* GangValues::createVectorCall(CallInst& call, Part part) {
   Function* callee = call.getCalledFunction();
   Values arguments;
   for (const auto [index, argument] : enumerate(call.args()))
-    arguments.push_back(isVectorIntrinsicWithScalarOpAtArg(intrinsic, index) ? scalar(argument, part)
-                                                                             : vector(argument, part));
+    arguments.push_back(portable::staysScalar(intrinsic, index) ? scalar(argument, part) : vector(argument, part));
   Type* result = vectorType(call.getType(), part.packedRows);
   if (callee->isIntrinsic())
     return builder.CreateIntrinsic(result, intrinsic, arguments, isa<FPMathOperator>(call) ? &call : nullptr);

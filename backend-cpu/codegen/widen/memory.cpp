@@ -5,6 +5,7 @@
 
 #include "backend-cpu/codegen/widen/shuffles.hpp"
 #include "compiler/passes/prepared_kernel.hpp"
+#include "support/llvm-releases/ir.hpp"
 
 using namespace llvm;
 
@@ -113,8 +114,7 @@ class RecordAccess {
     if (!stride_ || (*stride_ != 0 && !isDenseEnough(*stride_, size_, group_.length())) || (*stride_ == 0 && isStore_))
       return builder_.getFalse();
     Value* condition = values_.flag(address_);
-    if (isStore_ ? target_.isLegalMaskedStore(type_, alignment_) : target_.isLegalMaskedLoad(type_, alignment_))
-      return condition;
+    if (portable::canMask(target_, isStore_, type_, alignment_)) return condition;
     if (isStore_ && gap() != 0) return builder_.getFalse();
     if (masks_[0] == nullptr) return condition;
     needsAllLanes_ = true;

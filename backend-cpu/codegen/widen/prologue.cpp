@@ -90,7 +90,7 @@ class Prologue {
     auto* instruction = dyn_cast<Instruction>(value);
     if (instruction == nullptr || isInPrologue(*instruction)) return;
     for (Value* operand : instruction->operand_values()) hoist(operand);
-    instruction->moveBefore(end_);
+    instruction->moveBefore(*end_->getParent(), end_->getIterator());
   }
 
   const Gang gang_;

@@ -6,6 +6,7 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include "backend-vulkan/codegen/shader_ir.hpp"
+#include "support/llvm-releases/ir.hpp"
 
 namespace tuff::vulkan {
 
@@ -214,7 +215,7 @@ class Emitter {
   }
 
   Id address(const GEPOperator& step) {
-    MapVector<Value*, APInt> indices;
+    portable::ScaledIndices indices;
     APInt offset(64, 0);
     step.collectOffset(instruction_.getDataLayout(), 64, indices, offset);
     Id sum = operand(0);
