@@ -63,7 +63,7 @@ std::string checkOnDevice(const RandomKernel& kernel, const Memory& expected, un
   alarm(secondsPerKernel);
   try {
     std::optional<DeviceProgram> program;
-    if (!kernel.needsSubGroups || hasAllSubGroupSizes(firstDevice()))
+    if (allowsSubGroupSize(firstDevice(), kernel.subGroupSize))
       program.emplace(firstDevice(), kernel.source, kernel.options);
     const bool isAccepted = program && program->accepts(kernel.trial.shape);
     std::string wrong = isAccepted ? program->check(kernel.trial, expected, launches) : "";

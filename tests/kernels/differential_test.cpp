@@ -65,7 +65,7 @@ TEST_CASE("random kernels agree with the host compiler") {
   const Reference reference(sources);
   for (const RandomKernel& kernel : kernels) {
     INFO(kernel.trial.kernel);
-    if (kernel.needsSubGroups && !hasAllSubGroupSizes(device.id())) continue;
+    if (!allowsSubGroupSize(device.id(), kernel.subGroupSize)) continue;
     const DeviceProgram program(device.id(), kernel.source, kernel.options);
     compare(program, reference, kernel.trial);
   }

@@ -45,11 +45,10 @@ void setValueArguments(cl_kernel kernel, const Trial& trial) {
 
 }  // namespace
 
-bool hasAllSubGroupSizes(cl_device_id device) {
+bool allowsSubGroupSize(cl_device_id device, size_t size) {
   std::array<size_t, 16> sizes{};
   clGetDeviceInfo(device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes.data(), nullptr);
-  return std::ranges::all_of(std::array{4, 8, 16, 32, 64},
-                             [&](size_t size) { return std::ranges::count(sizes, size) > 0; });
+  return size == 0 || std::ranges::count(sizes, size) > 0;
 }
 
 DeviceProgram::DeviceProgram(cl_device_id device, const std::string& source, const std::string& options)

@@ -11,8 +11,8 @@ namespace tuff::differential {
 template <class Object>
 using Held = std::unique_ptr<Object, cl_int (*)(Object*)>;
 
-/// Whether a kernel may require any sub-group size from 4 to 64.
-bool hasAllSubGroupSizes(cl_device_id device);
+/// Whether a kernel may require that size. Zero is no requirement.
+bool allowsSubGroupSize(cl_device_id device, size_t size);
 
 /// A program built for one device of any platform. Every failure throws an Error.
 class DeviceProgram {

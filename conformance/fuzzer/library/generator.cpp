@@ -100,8 +100,8 @@ class Generator {
   RandomKernel generate() {
     RandomKernel kernel{
         .trial = {fmt::format("k{}", seed_), shape(), grammar_.below(100), grammar_.below(UINT32_MAX), seed_}};
-    kernel.needsSubGroups = subGroupSize_ != 0;
-    if (kernel.needsSubGroups || !kernel.trial.shape.isUniform() || grammar_.oneIn(3)) kernel.options = "-cl-std=CL3.0";
+    kernel.subGroupSize = subGroupSize_;
+    if (subGroupSize_ != 0 || !kernel.trial.shape.isUniform() || grammar_.oneIn(3)) kernel.options = "-cl-std=CL3.0";
     head(kernel.trial);
     body();
     text_ += fmt::format("{}\n", bodyEnd);

@@ -8,7 +8,7 @@ struct RandomKernel {
   std::string source;
   std::string options;
   Trial trial;
-  bool needsSubGroups = false;  ///< Of any size from 4 to 64.
+  unsigned subGroupSize = 0;  ///< That it requires, if any.
 };
 
 /// The lines of the source between these two are random, each a statement or a brace of a block. The rest is fixed.
