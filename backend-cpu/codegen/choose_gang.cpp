@@ -156,7 +156,8 @@ class Chooser {
     Function& kernel = family.lanes == 1 ? *forms_.withVectorTypes : *forms_.withComponents;
     Gang surveyed = family;
     surveyed.vectors = solo ? 1 : 2;
-    const CostModel model(kernel, surveyed, request_.processor.vectorBytes, toolchain_.analyses());
+    const CostModel model(kernel, surveyed, request_.processor.vectorBytes, toolchain_.leastPermutedElement(),
+                          toolchain_.analyses());
     if (solo || request_.effort != Effort::Full) return add(family, model);
     if (family.lanes == 1 && model.hasDivergentLoops) return;
     for (Gang gang = family; gang.rows <= std::min<uint64_t>(maxParts, group_[gang.rowDimension]); gang.rows *= 2)

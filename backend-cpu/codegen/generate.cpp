@@ -1,5 +1,7 @@
 // The pipeline from a prepared kernel to machine code, and the reasons for its order.
 #include "backend-cpu/codegen/generate.hpp"
+#include "backend-cpu/codegen/fence_shuffles.hpp"
+#include "backend-cpu/codegen/groups/skip_idle_atomics.hpp"
 
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/DebugInfo.h>
@@ -43,6 +45,8 @@ namespace {
 constexpr const char* combine = "instcombine<no-verify-fixpoint>,simplifycfg<keep-loops>";
 constexpr const char* optimizeLoops =
     "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),loop(indvars,loop-deletion)";
+/// Carries what one turn stores to the next turn's load. Merging other values would turn strides into phis.
+constexpr const char* reuseLoads = "gvn<no-pre;load-pre>";
 constexpr const char* afterUnrolling = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg<keep-loops>";
 constexpr const char* afterWidening =
     "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)";
@@ -88,6 +92,7 @@ class Pipeline {
     finish(entry);
     lowerElementwise(module_);
     promoteHalf(entry);
+    fenceShuffles(entry, request_.processor.vectorBytes);
     return code_;
   }
 
@@ -142,6 +147,7 @@ class Pipeline {
     markAliasScopes(*kernel_, request_.assumptions.distinctArguments);  // Before LICM keeps sums in registers.
     if (!hasLoops(*kernel_)) return toolchain_.run(*kernel_, "sroa,early-cse<memssa>");
     toolchain_.run(*kernel_, optimizeLoops);
+    if (request_.effort >= Effort::Fitting) toolchain_.run(*kernel_, reuseLoads);
     toolchain_.run(*kernel_, afterUnrolling);
     unroll({.smallLoops = request_.effort >= Effort::Fitting});
   }
@@ -189,6 +195,7 @@ class Pipeline {
     SmallVector<Tally> tallies;
     if (request_.effort == Effort::Full && !gang.hasSerialLoops)
       tallies = deferAtomics(*kernel_, request_.assumptions.distinctArguments, code_.scratch.localVariableBytes);
+    skipIdleAtomics(*kernel_);
     if (gang.hasSerialLoops) outlineDivergentLoops(*kernel_, gang);
     if (gang.size() > 1) outlineRetryLoops(*kernel_);
     code_.scratch.slotsSpanGroup = !gang.isWholeGroup && !callsOf(*kernel_, Primitive::Barrier).empty();

@@ -6,6 +6,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
+#include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/CommandLine.h>
@@ -107,6 +108,12 @@ void Toolchain::run(Function& function, StringRef pipeline) {
   if (llvm::Error problem = state_->builder.parsePassPipeline(passes, pipeline))
     fail(CL_BUILD_PROGRAM_FAILURE, "{}", toString(std::move(problem)));
   passes.run(function, analyses());
+}
+
+unsigned Toolchain::leastPermutedElement() const {
+  const MCSubtargetInfo& processor = *state_->machine->getMCSubtargetInfo();
+  if (!processor.getTargetTriple().isX86() || state_->vectorBits < 512) return UINT_MAX;
+  return processor.checkFeatures("+avx512vbmi") ? 1 : 2;
 }
 
 FunctionAnalysisManager& Toolchain::analyses() {

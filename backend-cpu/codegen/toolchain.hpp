@@ -32,6 +32,9 @@ class Toolchain {
 
   Bytes emit(llvm::Module& module, bool asAssembly, bool quickly);
 
+  /// The size of the smallest elements that one instruction can pick freely from two registers; UINT_MAX if none.
+  [[nodiscard]] unsigned leastPermutedElement() const;
+
  private:
   struct State;
   std::unique_ptr<State> state_;

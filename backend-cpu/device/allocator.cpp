@@ -1,6 +1,7 @@
 #include "backend-cpu/device/allocator.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 
 #include "support/error.hpp"
@@ -21,10 +22,14 @@ constexpr size_t slack = 128;
 constexpr size_t staggerRange = 64 << 10;
 size_t stagger(unsigned number) { return 4096 + number % 10 * (4096 + 13 * alignment); }
 
+/// A kernel can hold a table in registers only if it lies within one page.
+size_t alignmentFor(size_t size) { return size <= 4096 ? std::max(alignment, std::bit_ceil(size)) : alignment; }
+
 class SmallAllocation final : public HostAllocation {
  public:
   explicit SmallAllocation(size_t size)
-      : HostAllocation(static_cast<std::byte*>(std::aligned_alloc(alignment, roundUp(size + slack, alignment)))) {
+      : HostAllocation(static_cast<std::byte*>(
+            std::aligned_alloc(alignmentFor(size), roundUp(size + slack, alignmentFor(size))))) {
     require(hostPointer() != nullptr, CL_MEM_OBJECT_ALLOCATION_FAILURE, "no memory is left for {} bytes", size);
   }
   ~SmallAllocation() override { std::free(hostPointer()); }

@@ -50,7 +50,7 @@ Division divide(const Operation& operation, unsigned threadCount) {
 
 bool suitsGuests(const Operation& operation) {
   const std::optional<uint64_t> time = operation.expectedNanoseconds();
-  return time && *time / longestGuestTask <= operation.tasks().size();
+  return time && *time / longestGuestTask <= (operation.isSerial() ? 1 : operation.tasks().size());
 }
 
 /// Measures a stretch of time, if that is wanted.
@@ -224,7 +224,7 @@ void Executor::begin(std::unique_ptr<Step> step, const Worker& worker) {
   pool_.checkOnGuest();
   step->progress.start();
   const Tasks tasks = step->operation.tasks();
-  Job* const job = tasks.size() > 1 ? freeJob() : nullptr;
+  Job* const job = tasks.size() > 1 && !step->operation.isSerial() ? freeJob() : nullptr;
   if (!job) {
     const Stopwatch stopwatch(step->operation.wantsTime());
     const bool hasRun = step->operation.run(*worker.workspace, tasks);

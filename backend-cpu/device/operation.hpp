@@ -22,6 +22,7 @@ class Operation {
   /// Whether the time is an estimate from earlier launches, which other arguments or data may overturn.
   [[nodiscard]] bool isLaunch() const { return plan_.entry != nullptr; }
   [[nodiscard]] bool wantsTime() const { return plan_.wantsTime; }
+  [[nodiscard]] bool isSerial() const { return plan_.isSerial; }
 
   /// Returns false, having run nothing, if there is no memory for the kernel to run in.
   [[nodiscard]] bool run(Workspace& workspace, Tasks tasks) const;

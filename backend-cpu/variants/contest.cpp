@@ -11,23 +11,43 @@ constexpr double margin = 0.97;
 /// After this long, few samples have to do.
 constexpr uint64_t patienceNanoseconds = 40'000'000;
 constexpr double hopelessRatio = 1.5;
+/// A turn lasts this long, or this many launches, so that it covers an application's cycle of short ones.
+constexpr uint64_t turnNanoseconds = 1'500'000;
+constexpr unsigned maxTurnLaunches = 32;
 
 }  // namespace
 
 /// The Thue-Morse sequence, which no short cycle in the application's launches can keep in step with.
-bool Contest::takeTurn() { return std::popcount(turn_++) % 2 == 0; }
+bool Contest::isChallengersTurn() const { return std::popcount(turnNumber_) % 2 == 0; }
 
-std::optional<bool> Contest::record(bool isChallenger, double nanosecondsPerItem, uint64_t nanoseconds) {
+std::optional<bool> Contest::record(bool isChallenger, uint64_t itemCount, uint64_t nanoseconds) {
   nanoseconds_ += nanoseconds;
+  if (isChallenger != isChallengersTurn()) return std::nullopt;
+  // A short launch finds the caches as the other contender left them.
+  if (turn_.launches++ == 0 && nanoseconds < 2 * turnNanoseconds) return std::nullopt;
+  turn_.itemCount += itemCount;
+  turn_.nanoseconds += nanoseconds;
+  if (turn_.nanoseconds < turnNanoseconds && turn_.launches <= maxTurnLaunches) return std::nullopt;
+
   if (Samples& own = samples_[isChallenger ? 1 : 0]; own.count < maxSamples) {
-    own.values[own.count++] = nanosecondsPerItem;
+    own.values[own.count++] = static_cast<double>(turn_.nanoseconds) / turn_.itemCount;
     std::sort(own.values.begin(), own.values.begin() + own.count);
   }
+  turn_ = {};
+  ++turnNumber_;
+  return verdict();
+}
+
+std::optional<bool> Contest::verdict() const {
   const auto& [incumbent, challenger] = samples_;
   const unsigned rounds = std::min(incumbent.count, challenger.count);
   if (rounds < 2) return std::nullopt;
-  if (challenger.values[0] > hopelessRatio * incumbent.values[incumbent.count - 1]) return false;
-  if (rounds < maxSamples && nanoseconds_ < patienceNanoseconds) return std::nullopt;
+  const auto isFarSlower = [](const Samples& first, const Samples& second) {
+    return first.values[0] > hopelessRatio * second.values[second.count - 1];
+  };
+  if (isFarSlower(challenger, incumbent)) return false;
+  if (rounds < maxSamples && nanoseconds_ < patienceNanoseconds && !isFarSlower(incumbent, challenger))
+    return std::nullopt;
   return challenger.median() < margin * incumbent.median();
 }
 

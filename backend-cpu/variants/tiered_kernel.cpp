@@ -68,6 +68,7 @@ class Tiers : public std::enable_shared_from_this<Tiers> {
                     .workload = &workload,
                     .contender = turn.contender};
     plan.taskCount = product(plan.geometry.groupCount);
+    plan.isSerial = turn.choice.isSerial;
     plan.scratchSize = code.scratch.size(code.gang, plan.geometry.localSize, launch.dynamicLocalSize);
     if (perItem && !code.profile.mayWait) plan.expectedNanoseconds = *perItem * itemCount;
     return plan;
@@ -121,7 +122,8 @@ class Tiers : public std::enable_shared_from_this<Tiers> {
           .typicalGroup = kernel_.observesWorkGroups ? launch.range.localSize : typicalTile(globalSize, threadCount_),
           .itemCount = std::bit_floor(product(globalSize)),
           .mergedGroup = hasTinyGroups(launch) ? typicalTile(globalSize, threadCount_) : Size3{}};
-      workloads_.push_front({key, Tuner(request, !kernel_.observesWorkGroups && launch.range.dimensions > 1)});
+      workloads_.push_front(
+          {key, Tuner(request, !kernel_.observesWorkGroups && launch.range.dimensions > 1, threadCount_)});
     } else {
       return workloads_.back();
     }

@@ -15,6 +15,7 @@ struct LaunchPlan {
   const std::byte* arguments = nullptr;  ///< Null for the launch's own.
   Geometry geometry{};
   uint64_t taskCount = 0;
+  bool isSerial = false;  ///< Whether one thread should run them all.
   size_t scratchSize = 0;
   /// The time on one thread that earlier launches suggest.
   std::optional<uint64_t> expectedNanoseconds;

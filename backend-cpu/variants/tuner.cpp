@@ -17,6 +17,7 @@ constexpr uint64_t leastLaunches = 3;
 constexpr uint64_t alwaysTimedNanoseconds = 2'000;
 constexpr uint64_t timedLaunchInterval = 16;
 constexpr uint64_t leastStreamedBytes = 2 << 20;
+constexpr uint64_t longestSerialNanoseconds = 5'000'000;
 
 }  // namespace
 
@@ -35,6 +36,7 @@ void Tuner::start(const Variant& variant, ByteView arguments) {
 void Tuner::resume(const Variant& variant, const TuningNote& note, ByteView arguments) {
   start(variant, arguments);
   best_.tall = note.tall;
+  best_.isSerial = note.isSerial;
   step_ = note.step;
   rankCount_ = variant.code.profile.rankCount;
 }
@@ -52,7 +54,7 @@ Tuner::Turn Tuner::choose(const Launch& launch, const Assumptions& facts) {
     step_ = 0;
   }
   if (state_ == State::Comparing) {
-    const bool isChallenger = contest_.takeTurn();
+    const bool isChallenger = contest_.isChallengersTurn();
     return {isChallenger ? challenger_ : best_, true, 2 * contestNumber_ + (isChallenger ? 1 : 0)};
   }
   const double expected = nanosecondsPerItem_.value_or(0) * product(launch.range.globalSize);
@@ -63,11 +65,12 @@ Tuner::Turn Tuner::choose(const Launch& launch, const Assumptions& facts) {
 }
 
 void Tuner::record(uint32_t contender, uint64_t itemCount, uint64_t nanoseconds) {
-  const double perItem = static_cast<double>(nanoseconds) / itemCount;
-  nanosecondsPerItem_ = perItem;
+  nanosecondsPerItem_ = static_cast<double>(nanoseconds) / itemCount;
   runNanoseconds_ += nanoseconds;
   if (state_ != State::Comparing || contender / 2 != contestNumber_) return;
-  const std::optional<bool> hasWon = contest_.record(contender % 2 == 1, perItem, nanoseconds);
+  const bool isChallenger = contender % 2 == 1;
+  const unsigned threadsKeptWaiting = (isChallenger ? challenger_ : best_).isSerial ? threadCount_ : 1;
+  const std::optional<bool> hasWon = contest_.record(isChallenger, itemCount, nanoseconds * threadsKeptWaiting);
   if (!hasWon) return;
   if (*hasWon) best_ = challenger_;
   state_ = State::Waiting;
@@ -76,6 +79,8 @@ void Tuner::record(uint32_t contender, uint64_t itemCount, uint64_t nanoseconds)
 
 bool Tuner::wantsStep() const {
   if (state_ != State::Waiting) return false;
+  const bool compilesNothing = step_ >= rankCount_ && step_ != rankCount_ + 1;
+  if (compilesNothing) return true;
   const Variant& best = *best_.variant;
   if (step_ == 0 && best.code.effort != Effort::Full)
     return runNanoseconds_ >= (launchCount_ < leastLaunches ? leastCompileNanoseconds : quickNanoseconds);
@@ -102,8 +107,9 @@ std::optional<VariantRequest> Tuner::beginStep() {
     request.invertsStreaming = !request.invertsStreaming;
     return request;
   }
-  state_ = step > rankCount_ ? State::Done : State::Waiting;
+  state_ = step > rankCount_ + 2 ? State::Done : State::Waiting;
   if (step == rankCount_ && mayCutTall_) compareWith({&best, !best_.tall});
+  if (step == rankCount_ + 2 && mayBeFasterSerially()) compareWith({&best, best_.tall, true});
   return std::nullopt;
 }
 
@@ -116,6 +122,12 @@ void Tuner::challenge(const Variant* variant) {
     compareWith({variant, step_ > rankCount_ ? best_.tall : variant->code.profile.reusesColumns});
 }
 
+/// The threads' time bounds that of one alone, and the trial must not hold the application up for long.
+bool Tuner::mayBeFasterSerially() const {
+  return threadCount_ > 1 && nanosecondsPerItem_.value_or(0) * request_.itemCount < longestSerialNanoseconds &&
+         !best_.variant->code.profile.mayWait;
+}
+
 void Tuner::compareWith(const Choice& challenger) {
   challenger_ = challenger;
   contest_ = {};
@@ -125,7 +137,7 @@ void Tuner::compareWith(const Choice& challenger) {
 
 std::optional<TuningNote> Tuner::takeNote() {
   if (!std::exchange(hasNews_, false)) return std::nullopt;
-  return TuningNote{best_.variant->request, best_.tall, step_};
+  return TuningNote{best_.variant->request, best_.tall, best_.isSerial, step_};
 }
 
 }  // namespace tuff::cpu

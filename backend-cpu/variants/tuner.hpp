@@ -10,23 +10,26 @@ namespace tuff::cpu {
 /// A way to run a launch.
 struct Choice {
   const Variant* variant = nullptr;
-  bool tall = false;  ///< The form of the tiles, for a kernel that cannot see its work-groups.
+  bool tall = false;      ///< The form of the tiles, for a kernel that cannot see its work-groups.
+  bool isSerial = false;  ///< On one thread, since several would spend their time passing cache lines to and fro.
 };
 
 /// What the disk cache keeps of a search.
 struct TuningNote {
   VariantRequest winner;
   bool tall = false;
+  bool isSerial = false;
   uint32_t step = 0;
 };
 
 /// The search for the fastest way to run one kind of launch. Each step challenges the best so far with one change: each
-/// ranked gang in turn, fully specialised; then the other form of tile; then streaming turned on or off. It is not
-/// thread-safe, and leaves compiling to its owner.
+/// ranked gang in turn, fully specialised; then the other form of tile; then streaming turned on or off; then
+/// one thread in place of all. It is not thread-safe, and leaves compiling to its owner.
 class Tuner {
  public:
   /// `request` is the first step, but for the arguments' values.
-  Tuner(VariantRequest request, bool mayCutTall) : request_(std::move(request)), mayCutTall_(mayCutTall) {}
+  Tuner(VariantRequest request, bool mayCutTall, unsigned threadCount)
+      : request_(std::move(request)), mayCutTall_(mayCutTall), threadCount_(threadCount) {}
 
   [[nodiscard]] const VariantRequest& request() const { return request_; }
   [[nodiscard]] const Choice& best() const { return best_; }
@@ -60,9 +63,11 @@ class Tuner {
 
   void forgetChangedFields(ByteView arguments);
   void compareWith(const Choice& challenger);
+  [[nodiscard]] bool mayBeFasterSerially() const;
 
   VariantRequest request_;  ///< Its known fields are those that have never changed.
   const bool mayCutTall_;
+  const unsigned threadCount_;
   State state_ = State::Waiting;
   uint32_t step_ = 0;
   uint32_t rankCount_ = 1;

@@ -34,8 +34,10 @@ void guard(Instruction& division) {
   // Dividing by 1 in place of -1 leaves the remainder right, but the quotient with the wrong sign.
   builder.SetInsertPoint(division.getNextNode());
   Value* isMinusOne = builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(type));
-  Value* quotient = builder.CreateSelect(isMinusOne, builder.CreateNeg(division.getOperand(0)), &division);
-  division.replaceUsesWithIf(quotient, [&](const Use& use) { return use.getUser() != quotient; });
+  Value* negated = builder.CreateNeg(&division);
+  Value* quotient = builder.CreateSelect(isMinusOne, negated, &division);
+  division.replaceUsesWithIf(quotient,
+                             [&](const Use& use) { return use.getUser() != quotient && use.getUser() != negated; });
 }
 
 }  // namespace

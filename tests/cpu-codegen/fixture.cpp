@@ -50,9 +50,9 @@ llvm::Value* Ir::value(std::string_view name) const {
   return found;
 }
 
-std::string Ir::widened(const cpu::Gang& gang) {
+std::string Ir::widened(const cpu::Gang& gang, unsigned leastPermutedElement) {
   cpu::linearize(function(), gang);
-  return textOf(*cpu::widen(function(), gang, toolchain.analyses()));
+  return textOf(*cpu::widen(function(), gang, toolchain.analyses(), leastPermutedElement));
 }
 
 }  // namespace tuff::test

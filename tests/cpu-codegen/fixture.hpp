@@ -25,7 +25,7 @@ class Ir {
   [[nodiscard]] llvm::Value* value(std::string_view name) const;
   [[nodiscard]] std::string text() const { return textOf(function()); }
   /// The function after linearising and widening.
-  std::string widened(const cpu::Gang& gang);
+  std::string widened(const cpu::Gang& gang, unsigned leastPermutedElement = UINT_MAX);
 
   PreparedKernel kernel;
   cpu::Toolchain& toolchain;

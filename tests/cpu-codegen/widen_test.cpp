@@ -25,12 +25,13 @@ constexpr const char* guardedStore = R"(
     ret void)";
 
 /// Loads a float at `%index`, which `indexing` defines.
-std::string loadAt(const std::string& indexing, const Gang& gang = oneVector) {
+std::string loadAt(const std::string& indexing, const Gang& gang = oneVector,
+                   unsigned leastPermutedElement = UINT_MAX) {
   return Ir(buffers, indexing + R"(
     %source = getelementptr float, ptr addrspace(1) %in, i64 %index
     %value = load float, ptr addrspace(1) %source
     ret void)")
-      .widened(gang);
+      .widened(gang, leastPermutedElement);
 }
 
 }  // namespace
@@ -97,6 +98,17 @@ TEST_CASE("a bounds check masks the store, unless the prologue has assumed it aw
   CHECK(countLines(text, "ret i1 false") == 1);
 }
 
+TEST_CASE("no work-item loads on the strength of an assumption that has not been tested") {
+  Ir ir(buffers, R"(
+      %column = urem i64 %x, %n
+      %source = getelementptr float, ptr addrspace(1) %in, i64 %column
+      %value = load float, ptr addrspace(1) %source
+      store float %value, ptr addrspace(1) %out
+      ret void)");
+  REQUIRE(assumeTypicalGang(ir.function(), oneVector));
+  CHECK(hasLinesInOrder(ir.text(), {"urem", "__tuff_commit", "load float"}));
+}
+
 TEST_CASE("a comparison of the local id is not assumed, since every group has gangs that straddle it") {
   const Ir ir("", "%first = icmp eq i64 %lid, 0\n ret void");
   CHECK_FALSE(assumeTypicalGang(ir.function(), oneVector));
@@ -133,7 +145,32 @@ TEST_CASE("the fields of a record are loaded together") {
         .widened(oneVector);
   };
   CHECK(countLines(loadPair("%index = add i64 %x, 0"), "load ") == 2);
-  CHECK(countLines(loadPair("%index = mul i64 %x, %n"), "load <2 x float>") == 16);
+  CHECK(countLines(loadPair("%index = mul i64 %x, %n"), "llvm.masked.gather.v16i64") == 1);
+}
+
+TEST_CASE("a record that is updated in place, field by field, is still moved whole") {
+  const std::string text = Ir(buffers, R"(
+      %first = getelementptr <2 x float>, ptr addrspace(1) %out, i64 %x
+      %second = getelementptr i8, ptr addrspace(1) %first, i64 4
+      %re = load float, ptr addrspace(1) %first
+      %negated = fneg float %re
+      store float %negated, ptr addrspace(1) %first
+      %im = load float, ptr addrspace(1) %second
+      %sum = fadd float %re, %im
+      store float %sum, ptr addrspace(1) %second
+      ret void)")
+                               .widened(oneVector);
+  CHECK(countLines(text, "load <16 x float>") == 2);
+  CHECK(countLines(text, "store <16 x float>") == 2);
+}
+
+TEST_CASE("a small table is permuted, and so is a window round lanes that may be close") {
+  const std::string product = "%product = mul i64 %x, %n\n";
+  CHECK(countLines(loadAt(product + "%index = and i64 %product, 63", oneVector, 1), "vpermi2var") == 2);
+  CHECK(hasLinesInOrder(loadAt(product + "%index = lshr i64 %product, 8", oneVector, 1),
+                        {"br i1", "vpermi2var", "llvm.masked.gather"}));
+  CHECK(countLines(loadAt("%hash = mul i64 %x, 2654435761\n %index = lshr i64 %hash, 20", oneVector, 1),
+                   "vpermi2var") == 0);
 }
 
 TEST_CASE("rows of short vectors share a register") {

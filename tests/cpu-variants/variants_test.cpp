@@ -10,13 +10,16 @@ using namespace tuff::cpu;
 
 namespace {
 
-/// Plays a contest in which launch n takes the incumbent `cycle[n % size]`, and the challenger `ratio` times that.
-bool challengerWins(double ratio, const std::vector<double>& cycle) {
+/// Plays a contest in which launch n takes the incumbent `cycle[n % size]` times 0.1 ms, and the challenger `ratio`
+/// times that. The incumbent takes `handicap` times as long just after the challenger.
+bool challengerWins(double ratio, const std::vector<double>& cycle, double handicap = 1) {
   Contest contest;
-  for (size_t launch = 0; launch < 100; ++launch) {
-    const bool isChallenger = contest.takeTurn();
-    const double time = cycle[launch % cycle.size()] * (isChallenger ? ratio : 1);
-    if (const std::optional<bool> hasWon = contest.record(isChallenger, time, 1000)) return *hasWon;
+  bool wasChallenger = false;
+  for (size_t launch = 0; launch < 1000; ++launch) {
+    const bool isChallenger = contest.isChallengersTurn();
+    const double time = 1e5 * cycle[launch % cycle.size()] * (isChallenger ? ratio : wasChallenger ? handicap : 1);
+    if (const std::optional<bool> hasWon = contest.record(isChallenger, 1000, time)) return *hasWon;
+    wasChallenger = isChallenger;
   }
   FAIL("the contest does not end");
   return false;
@@ -34,6 +37,8 @@ TEST_CASE("launches that alternate between short and long do not favour a slower
   CHECK_FALSE(challengerWins(1.2, {1, 1.1}));
   CHECK_FALSE(challengerWins(1.2, {1.1, 1}));
 }
+
+TEST_CASE("a slower challenger gains nothing by leaving the caches cold") { CHECK_FALSE(challengerWins(1.2, {1}, 5)); }
 
 TEST_CASE("a suggested local size divides the range and fills vectors where it can") {
   CHECK(suggestLocalSize({1 << 20, 1, 1}, true, 2) == Size3{256, 1, 1});

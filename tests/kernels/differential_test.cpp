@@ -47,6 +47,7 @@ void checkKernelsOf(const std::string& file, const TestDevice& device) {
 TEST_CASE("barriers work in every legal place") { checkKernelsOf("barriers.cl", GENERATE(everyDevice())); }
 TEST_CASE("work-items take paths of their own") { checkKernelsOf("divergence.cl", GENERATE(everyDevice())); }
 TEST_CASE("ids and indices are exact") { checkKernelsOf("indexing.cl", GENERATE(everyDevice())); }
+TEST_CASE("scattered accesses find their elements") { checkKernelsOf("scattered.cl", GENERATE(everyDevice())); }
 TEST_CASE("private memory is private") { checkKernelsOf("private_memory.cl", GENERATE(everyDevice())); }
 TEST_CASE("vector types keep their components") { checkKernelsOf("vector_types.cl", GENERATE(everyDevice())); }
 

@@ -10,6 +10,7 @@
 #include "backend-cpu/codegen/prepare/unroll.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
 #include "backend-cpu/codegen/widen/access_groups.hpp"
+#include "backend-cpu/codegen/widen/lookups.hpp"
 #include "backend-cpu/codegen/widen/widen.hpp"
 #include "compiler/passes/prepared_kernel.hpp"
 
@@ -49,10 +50,11 @@ Lattice latticeOf(const Gang& family) {
 class CostSurvey {
  public:
   CostSurvey(CostModel& model, Function& kernel, const Gang& family, uint32_t vectorBytes,
-             FunctionAnalysisManager& analyses)
+             unsigned leastPermutedElement, FunctionAnalysisManager& analyses)
       : model_(model),
         isSolo_(family.size() == 1),
         vectorBytes_(vectorBytes),
+        leastPermutedElement_(leastPermutedElement),
         divergence_(kernel, latticeOf(family)),
         shapes_(divergence_.shapes()),
         evolution_(analyses.getResult<ScalarEvolutionAnalysis>(kernel)),
@@ -107,7 +109,12 @@ class CostSurvey {
     const AccessGroup* group = groups_.find(instruction);
     const bool walksRow = walksAlongRow(instruction, divergence_, evolution_);
     const unsigned neighbours = walksRow ? 16 : group != nullptr ? group->length() : 1;
-    const InstructionCost cost = costOf(instruction, shapes_, vectorBytes_, neighbours);
+    const std::optional<unsigned> permutations =
+        isa<LoadInst>(instruction) ? permutationsForTable(group != nullptr ? *group : AccessGroup(instruction), shapes_,
+                                                          evolution_, leastPermutedElement_)
+                                   : std::nullopt;
+    const InstructionCost cost = permutations ? InstructionCost{1 + 0.8 * *permutations / neighbours, 10}
+                                              : costOf(instruction, shapes_, vectorBytes_, neighbours);
     const auto [byVector, byRow] = repeats(instruction);
     const bool continuesInNextRow =
         isa<LoadInst, StoreInst>(instruction) && cost.throughput > transposeCycles &&
@@ -117,8 +124,9 @@ class CostSurvey {
                        byRow && !continuesInNextRow);
     if (continuesInNextRow) own.throughput.add(share * transposeCycles, byVector, true);
     const bool goesLaneByLane = instruction.isAtomic() ? cost.throughput > 5 : neighbours > 1 && cost.latency > 20;
-    model_.instructions_.add(goesLaneByLane ? 4 + 3.0 * shapes_.lattice().extents[Lanes] / neighbours : 1, byVector,
-                             byRow);
+    model_.instructions_.add(goesLaneByLane ? 8 + 4.0 * shapes_.lattice().extents[Lanes] / neighbours
+                                            : 1 + 8.0 * permutations.value_or(0) / neighbours,
+                             byVector, byRow);
     if (walksRow) own.streams.add(shapes_.lattice().extents[Lanes], byVector, byRow);
 
     if (isPrimitive(&instruction, Primitive::Barrier)) own.barriers += share;
@@ -231,6 +239,7 @@ class CostSurvey {
   CostModel& model_;
   const bool isSolo_;
   const uint32_t vectorBytes_;
+  const unsigned leastPermutedElement_;
   const Divergence divergence_;
   const Shapes& shapes_;
   ScalarEvolution& evolution_;
@@ -241,10 +250,11 @@ class CostSurvey {
   DenseMap<const Loop*, double> instructionsOf_;
 };
 
-CostModel::CostModel(Function& kernel, const Gang& family, uint32_t vectorBytes, FunctionAnalysisManager& analyses)
+CostModel::CostModel(Function& kernel, const Gang& family, uint32_t vectorBytes, unsigned leastPermutedElement,
+                     FunctionAnalysisManager& analyses)
     : registerCount_(vectorBytes == 64 ? 32 : 16),
       packedRows_(packedRows({.lanes = family.lanes, .rows = 16}, vectorBytes)) {
-  CostSurvey(*this, kernel, family, vectorBytes, analyses).run();
+  CostSurvey(*this, kernel, family, vectorBytes, leastPermutedElement, analyses).run();
 }
 
 double CostModel::cyclesPerItem(const Gang& gang) const {

@@ -32,7 +32,8 @@ class PerGang {
 class CostModel {
  public:
   /// The control flow must be canonical. If `family` has one part, so must the gangs that are asked about.
-  CostModel(llvm::Function& kernel, const Gang& family, uint32_t vectorBytes, llvm::FunctionAnalysisManager& analyses);
+  CostModel(llvm::Function& kernel, const Gang& family, uint32_t vectorBytes, unsigned leastPermutedElement,
+            llvm::FunctionAnalysisManager& analyses);
 
   [[nodiscard]] double cyclesPerItem(const Gang& gang) const;
   [[nodiscard]] double instructionCount(const Gang& gang) const { return instructions_.of(gang); }

@@ -116,7 +116,7 @@ bool walksAlongRow(Instruction& access, const Divergence& divergence, ScalarEvol
   if (size == 0 || stride == 0 || (stride && isDenseEnough(*stride, size, 1))) return false;
   const auto* walk = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(address));
   const auto* step = walk != nullptr ? dyn_cast<SCEVConstant>(walk->getOperand(1)) : nullptr;
-  return step != nullptr && walk->getLoop()->getHeader() == loop->getHeader() && step->getAPInt() == size;
+  return step != nullptr && walk->getLoop()->getHeader() == loop->getHeader() && step->getAPInt().abs() == size;
 }
 
 bool unrollRowWalks(Function& function, const Gang& gang, FunctionAnalysisManager& analyses) {

@@ -26,20 +26,48 @@ bool isCandidate(Instruction& access, const Shapes& shapes) {
   return size != 0 && (!stride || *stride > size || *stride < -size);
 }
 
-bool tryJoin(AccessGroup& group, Instruction& access, const Shapes& shapes, ScalarEvolution& evolution) {
+/// In bytes, from a group's anchor, if it is constant and small.
+std::optional<int64_t> distanceFrom(const AccessGroup& group, Instruction& access, ScalarEvolution& evolution) {
+  Value* anchorAddress = addressOf(*group.anchor);
+  if (!isa<LoadInst, StoreInst>(access) || anchorAddress->getType() != addressOf(access)->getType())
+    return std::nullopt;
+  const auto* distance = dyn_cast<SCEVConstant>(
+      evolution.getMinusSCEV(evolution.getSCEV(addressOf(access)), evolution.getSCEV(anchorAddress)));
+  if (distance == nullptr || distance->getAPInt().abs().ugt(INT16_MAX)) return std::nullopt;
+  return distance->getAPInt().getSExtValue();
+}
+
+/// Bytes at a distance from a group's anchor.
+struct Reach {
+  int64_t first;
+  int64_t end;
+
+  [[nodiscard]] bool overlaps(const Reach& other) const { return first < other.end && other.first < end; }
+};
+
+Reach reachOf(const AccessGroup& group) {
+  const int64_t size = elementSize(*group.anchor);
+  return {group.leastOffset * size, (group.greatestOffset + 1) * size};
+}
+
+struct OpenGroup {
+  AccessGroup* group;
+  SmallVector<Reach, 4> overwritten;  ///< Since the anchor of a group of loads.
+};
+
+bool tryJoin(const OpenGroup& open, Instruction& access, const Shapes& shapes, ScalarEvolution& evolution) {
+  AccessGroup& group = *open.group;
   const int64_t size = elementSize(access);
   Value* anchorAddress = addressOf(*group.anchor);
   if (group.anchor->getOpcode() != access.getOpcode() || elementSize(*group.anchor) != size ||
-      anchorAddress->getType() != addressOf(access)->getType() ||
       shapes.exact(anchorAddress) != shapes.exact(addressOf(access)))
     return false;
-  const auto* distance = dyn_cast<SCEVConstant>(
-      evolution.getMinusSCEV(evolution.getSCEV(addressOf(access)), evolution.getSCEV(anchorAddress)));
-  if (distance == nullptr || distance->getAPInt().abs().ugt(maxGroupLength * size) ||
-      distance->getAPInt().srem(size) != 0)
+  const std::optional<int64_t> distance = distanceFrom(group, access, evolution);
+  if (!distance || *distance % size != 0 ||
+      any_of(open.overwritten, [&](const Reach& bytes) { return bytes.overlaps({*distance, *distance + size}); }))
     return false;
 
-  const int64_t offset = distance->getAPInt().getSExtValue() / size;
+  const int64_t offset = *distance / size;
   const int64_t least = std::min(group.leastOffset, offset);
   const int64_t greatest = std::max(group.greatestOffset, offset);
   const int64_t growth = greatest - least + 1 - group.length();
@@ -56,10 +84,23 @@ bool tryJoin(AccessGroup& group, Instruction& access, const Shapes& shapes, Scal
   return true;
 }
 
-bool interferes(const Instruction& instruction, const AccessGroup& group, AAResults& aliases) {
-  if (isa<LoadInst>(group.anchor) && !instruction.mayWriteToMemory()) return false;
+/// Whether the group can still take members after this instruction. An update in place, field by field, lets it.
+/// `joined` is the instruction's own group: all of a group of stores happens at its latest member.
+bool staysOpen(OpenGroup& open, Instruction& instruction, const AccessGroup* joined, ScalarEvolution& evolution,
+               AAResults& aliases) {
+  const AccessGroup& group = *open.group;
+  if (isa<LoadInst>(group.anchor) && !instruction.mayWriteToMemory()) return true;
   const auto place = MemoryLocation::getBeforeOrAfter(addressOf(*group.anchor), group.anchor->getAAMetadata());
-  return isModOrRefSet(aliases.getModRefInfo(&instruction, place));
+  if (!isModOrRefSet(aliases.getModRefInfo(&instruction, place))) return true;
+
+  const std::optional<int64_t> distance = distanceFrom(group, instruction, evolution);
+  if (!distance || instruction.isAtomic() || instruction.isVolatile() || elementSize(instruction) == 0) return false;
+  const Reach own =
+      joined != nullptr && isa<StoreInst>(instruction) ? reachOf(*joined) : Reach{0, elementSize(instruction)};
+  const Reach touched{*distance + own.first, *distance + own.end};
+  if (isa<StoreInst>(group.anchor)) return !touched.overlaps(reachOf(group));
+  open.overwritten.push_back(touched);
+  return open.overwritten.size() <= maxGroupLength;
 }
 
 }  // namespace
@@ -86,17 +127,18 @@ AccessGroups::AccessGroups(Function& function, const Shapes& shapes, FunctionAna
 void AccessGroups::search(BasicBlock& block, const Shapes& shapes, FunctionAnalysisManager& analyses) {
   ScalarEvolution& evolution = analyses.getResult<ScalarEvolutionAnalysis>(*block.getParent());
   AAResults& aliases = analyses.getResult<AAManager>(*block.getParent());
-  SmallVector<AccessGroup*> open;
+  SmallVector<OpenGroup, maxOpenGroups> open;
   for (Instruction& instruction : block) {
     if (!instruction.mayReadOrWriteMemory()) continue;
     const AccessGroup* joined = nullptr;
     if (isCandidate(instruction, shapes)) {
       auto* const found =
-          find_if(open, [&](AccessGroup* group) { return tryJoin(*group, instruction, shapes, evolution); });
-      joined = found != open.end() ? *found : open.emplace_back(&groups_.emplace_back(instruction));
+          find_if(open, [&](const OpenGroup& each) { return tryJoin(each, instruction, shapes, evolution); });
+      joined = (found != open.end() ? *found : open.emplace_back(OpenGroup{&groups_.emplace_back(instruction)})).group;
     }
-    erase_if(open,
-             [&](const AccessGroup* group) { return group != joined && interferes(instruction, *group, aliases); });
+    erase_if(open, [&](OpenGroup& each) {
+      return each.group != joined && !staysOpen(each, instruction, joined, evolution, aliases);
+    });
     if (open.size() > maxOpenGroups) open.erase(open.begin());
   }
 }

@@ -3,6 +3,7 @@
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/Module.h>
 
+#include "backend-cpu/codegen/widen/scattered.hpp"
 #include "backend-cpu/codegen/widen/shuffles.hpp"
 #include "compiler/passes/prepared_kernel.hpp"
 #include "support/llvm-releases/ir.hpp"
@@ -14,22 +15,6 @@ namespace {
 
 constexpr unsigned cacheLineSize = 64;
 constexpr unsigned maxRecordLength = 16;
-
-/// An inactive lane that cannot be masked is sent here, so that no branch is needed.
-Value* orDecoy(IRBuilder<>& builder, Value* isActive, Value* address, Type* accessed, Align alignment) {
-  if (isActive == nullptr) return address;
-  BasicBlock& entry = builder.GetInsertBlock()->getParent()->getEntryBlock();
-  const uint64_t size = entry.getDataLayout().getTypeAllocSize(accessed);
-  auto* decoy = dyn_cast_or_null<AllocaInst>(entry.empty() ? nullptr : &entry.front());
-  if (decoy == nullptr || *decoy->getAllocationSize(entry.getDataLayout()) < size || decoy->getAlign() < alignment) {
-    decoy = new AllocaInst(ArrayType::get(builder.getInt8Ty(), size), 0, nullptr, alignment, "decoy");
-    decoy->insertInto(&entry, entry.begin());
-  }
-  Value* target = builder.CreateAddrSpaceCast(decoy, address->getType()->getScalarType());
-  if (const auto* type = dyn_cast<VectorType>(address->getType()))
-    target = builder.CreateVectorSplat(type->getElementCount(), target);
-  return builder.CreateSelect(isActive, address, target);
-}
 
 /// For an address that all lanes of a vector share. Of several values stored there, any one may stay.
 void accessOnce(GangValues& values, Instruction& access) {
@@ -61,10 +46,12 @@ void accessOnce(GangValues& values, Instruction& access) {
 /// Moves a record for each lane. Its fields are the elements from the group's least offset to its greatest.
 class RecordAccess {
  public:
-  RecordAccess(GangValues& values, const AccessGroup& group, const TargetTransformInfo& target)
+  RecordAccess(GangValues& values, const AccessGroup& group, const TargetTransformInfo& target, Lookups& lookups)
       : values_(values),
         builder_(values.builder),
         target_(target),
+        lookups_(lookups),
+        scattered_(values, group, target),
         group_(group),
         address_(getLoadStorePointerOperand(group.anchor)),
         isStore_(isa<StoreInst>(group.anchor)),
@@ -246,7 +233,7 @@ class RecordAccess {
       if (part.row % rows != 0) continue;
       Values fields;
       for (unsigned row = 0; isStore_ && row < rows; ++row) append_range(fields, stored_[index + row * perRow]);
-      fields = laneByLane(part, rows * length, nullptr, fields);
+      fields = scattered_.move(part, rows * length, nullptr, fields, false);
       for (unsigned field = 0; field < fields.size(); ++field)
         loaded[(index + field / length * perRow) * length + field % length] = fields[field];
     }
@@ -254,69 +241,20 @@ class RecordAccess {
   }
 
   Values scattered(unsigned index) {
-    const bool isWordPart = !isStore_ && size_ < sizeof(uint32_t) && alignment_ == size_;
-    // A gather for each field is slower than a load for each lane but far less code, which suits a guess that fails.
-    const bool isRare = stride_ && isDenseEnough(*stride_, size_, group_.length());
-    if ((group_.length() > 1 && !isRare) ||
-        !hasInstruction(isWordPart ? values_.vectorType(builder_.getInt32Ty()) : type_))
-      return laneByLane(parts_[index], group_.length(), masks_[index], isStore_ ? stored_[index] : Values{});
-    Values fields;
-    for (unsigned field = 0; field < group_.length(); ++field) {
-      Value* addresses = offsetBy(values_.vector(address_, parts_[index]), group_.leastOffset + field);
-      if (isStore_)
-        annotate(builder_.CreateMaskedScatter(stored_[index][field], addresses, alignment_, masks_[index]));
-      else
-        fields.push_back(isWordPart ? gatherFromWords(addresses, masks_[index])
-                                    : gather(type_, addresses, masks_[index]));
-    }
-    return fields;
-  }
-
-  /// Whether the processor can gather, or scatter, such a vector.
-  [[nodiscard]] bool hasInstruction(Type* moved) const {
-    auto* type = cast<VectorType>(moved);
-    return isStore_
-               ? target_.isLegalMaskedScatter(type, alignment_) &&
-                     !target_.forceScalarizeMaskedScatter(type, alignment_)
-               : target_.isLegalMaskedGather(type, alignment_) && !target_.forceScalarizeMaskedGather(type, alignment_);
-  }
-
-  Value* gather(Type* type, Value* addresses, Value* mask) {
-    return annotate(builder_.CreateMaskedGather(type, addresses, alignment_, mask, Constant::getNullValue(type)));
-  }
-
-  /// Gathers exist only for words. The aligned word round an element lies in the same page.
-  Value* gatherFromWords(Value* addresses, Value* mask) {
-    Type* words = values_.vectorType(builder_.getInt32Ty());
-    Value* numbers = builder_.CreatePtrToInt(addresses, values_.vectorType(builder_.getInt64Ty()));
-    Value* aligned = builder_.CreateIntToPtr(builder_.CreateAnd(numbers, ~uint64_t{3}), addresses->getType());
-    Value* shifts = builder_.CreateShl(builder_.CreateAnd(builder_.CreateTrunc(numbers, words), 3), 3);
-    Value* elements = builder_.CreateLShr(gather(words, aligned, mask), shifts);
-    return builder_.CreateBitCast(builder_.CreateTrunc(elements, VectorType::getInteger(type_)), type_);
-  }
-
-  Values laneByLane(Part part, unsigned length, Value* mask, const Values& stored) {
-    auto* recordType = FixedVectorType::get(type_->getElementType(), length);
-    Value* addresses = nullptr;
-    if (mask != nullptr)
-      addresses =
-          orDecoy(builder_, mask, offsetBy(values_.vector(address_, part), group_.leastOffset), recordType, alignment_);
-    Values records;
-    if (isStore_) records = regroup(builder_, joinFields(builder_, stored), length);
-    for (unsigned lane = 0; lane < lanes_; ++lane) {
-      Value* address = addresses != nullptr ? builder_.CreateExtractElement(addresses, lane)
-                                            : offsetBy(values_.lane(address_, part, lane), group_.leastOffset);
-      if (isStore_)
-        annotate(builder_.CreateAlignedStore(records[lane], address, alignment_));
-      else
-        records.push_back(annotate(builder_.CreateAlignedLoad(recordType, address, alignment_)));
-    }
-    return isStore_ ? Values{} : splitFields(builder_, regroup(builder_, records, lanes_));
+    const auto move = [&] {
+      // A gather for each field is slower than a load for each lane but far less code, which suits a guess that fails.
+      const bool isRare = stride_ && isDenseEnough(*stride_, size_, group_.length());
+      return scattered_.move(parts_[index], group_.length(), masks_[index], isStore_ ? stored_[index] : Values{},
+                             isRare);
+    };
+    return lookups_.load(group_, parts_[index], masks_[index], type_, move);
   }
 
   GangValues& values_;
   IRBuilder<>& builder_;
   const TargetTransformInfo& target_;
+  Lookups& lookups_;
+  ScatteredAccess scattered_;
   const AccessGroup& group_;
   Value* const address_;
   const bool isStore_;
@@ -347,13 +285,13 @@ bool canWidenAccess(const Shapes& shapes, const Instruction& access) {
   return elementSize(access) != 0 && !isStrongerThanMonotonic(ordering);
 }
 
-void widenAccess(GangValues& values, const AccessGroup& group, const TargetTransformInfo& target) {
+void widenAccess(GangValues& values, const AccessGroup& group, const TargetTransformInfo& target, Lookups& lookups) {
   Instruction& anchor = *group.anchor;
   if (values.shapes.exact(getLoadStorePointerOperand(&anchor)).isUniform(Lanes)) return accessOnce(values, anchor);
   // Vector accesses are plain ones, so this keeps one that another thread may watch or answer from leaving its loop.
   if ((anchor.isAtomic() || anchor.isVolatile()) && getLoadStoreAddressSpace(&anchor) != address_space::Local)
     values.builder.CreateFence(AtomicOrdering::SequentiallyConsistent, SyncScope::SingleThread);
-  RecordAccess(values, group, target).run();
+  RecordAccess(values, group, target, lookups).run();
 }
 
 }  // namespace tuff::cpu

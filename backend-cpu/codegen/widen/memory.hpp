@@ -2,6 +2,7 @@
 
 #include "backend-cpu/codegen/widen/access_groups.hpp"
 #include "backend-cpu/codegen/widen/gang_values.hpp"
+#include "backend-cpu/codegen/widen/lookups.hpp"
 
 namespace llvm {
 class TargetTransformInfo;
@@ -16,7 +17,8 @@ bool isDenseEnough(int64_t stride, unsigned size, unsigned length);
 bool canWidenAccess(const Shapes& shapes, const llvm::Instruction& access);
 
 /// Does a group of loads or stores for the whole gang, in the cheapest way that their address's shape allows. No byte
-/// is touched on behalf of an inactive lane.
-void widenAccess(GangValues& values, const AccessGroup& group, const llvm::TargetTransformInfo& target);
+/// is written, and no page is read, on behalf of an inactive lane.
+void widenAccess(GangValues& values, const AccessGroup& group, const llvm::TargetTransformInfo& target,
+                 Lookups& lookups);
 
 }  // namespace tuff::cpu

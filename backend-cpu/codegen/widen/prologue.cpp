@@ -14,9 +14,14 @@ namespace {
 class Prologue {
  public:
   Prologue(Function& function, const Gang& gang) : gang_(gang), divergence_(function, Lattice::ofGang(gang)) {
-    end_ = &*find_if(function.getEntryBlock(), [](const Instruction& instruction) {
-      return instruction.mayHaveSideEffects() || instruction.isTerminator();
-    });
+    for (Instruction& instruction : function.getEntryBlock()) {
+      // Until the assumptions have been tested, they could send a load that differs between work-items anywhere.
+      const bool mustWait = instruction.mayReadFromMemory() && !divergence_.shapes().exact(&instruction).isUniform();
+      const bool isLast = instruction.mayHaveSideEffects() || instruction.isTerminator();
+      if (end_ == nullptr && (isLast || mustWait)) end_ = &instruction;
+      if (isLast) break;
+      if (!mustWait) early_.insert(&instruction);
+    }
   }
 
   bool run() {
@@ -47,7 +52,7 @@ class Prologue {
     // The widener makes any division safe that is not uniform.
     const bool isSafe = isSafeToSpeculativelyExecute(&instruction) || primitiveOf(&instruction) ||
                         (instruction.isIntDivRem() && divergence_.shapes().guess(&instruction));
-    return isSafe && !instruction.mayReadOrWriteMemory() &&
+    return (early_.contains(&instruction) || (isSafe && !instruction.mayReadOrWriteMemory())) &&
            all_of(instruction.operand_values(),
                   [&](const Value* operand) { return !isa<Instruction>(operand) || available_.contains(operand); });
   }
@@ -96,6 +101,7 @@ class Prologue {
   const Gang gang_;
   const Divergence divergence_;
   Instruction* end_ = nullptr;
+  SmallPtrSet<const Value*, 8> early_;  ///< Run by every work-item before it has any effect.
   SmallPtrSet<const Value*, 32> available_;
   SmallPtrSet<const Value*, 32> wideRanging_;
 };

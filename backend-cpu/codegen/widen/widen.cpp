@@ -22,14 +22,15 @@ namespace {
 
 class Widener {
  public:
-  Widener(Function& source, const Gang& gang, FunctionAnalysisManager& analyses)
+  Widener(Function& source, const Gang& gang, FunctionAnalysisManager& analyses, unsigned leastPermutedElement)
       : source_(source),
         shapes_(source, Lattice::ofGang(gang)),
         groups_(source, shapes_, analyses),
         target_(analyses.getResult<TargetIRAnalysis>(source)),
         builder_(source.getContext()),
         values_(gang, shapes_, builder_,
-                packedRows(gang, target_.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector) / 8)) {}
+                packedRows(gang, target_.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector) / 8)),
+        lookups_(values_, analyses, leastPermutedElement) {}
 
   Function* run() {
     auto* type = FunctionType::get(builder_.getInt1Ty(), source_.getFunctionType()->params(), false);
@@ -128,9 +129,9 @@ class Widener {
   void visitAccess(Instruction& access) {
     const AccessGroup* group = groups_.find(access);
     if (group == nullptr)
-      widenAccess(values_, AccessGroup(access), target_);
+      widenAccess(values_, AccessGroup(access), target_, lookups_);
     else if (group->anchor == &access)
-      widenAccess(values_, *group, target_);
+      widenAccess(values_, *group, target_, lookups_);
   }
 
   void visitPure(Instruction& instruction) {
@@ -187,6 +188,7 @@ class Widener {
   const TargetTransformInfo& target_;
   IRBuilder<> builder_;
   GangValues values_;
+  Lookups lookups_;
   DenseMap<const BasicBlock*, BasicBlock*> blocks_;
   DenseMap<const BasicBlock*, SmallVector<PHINode*>> phis_;
   Values assumptions_;
@@ -224,9 +226,10 @@ unsigned packedRows(const Gang& gang, unsigned vectorBytes) {
   return gang.lanes == 1 ? 1 : std::gcd(gang.rows, std::max<unsigned>(1, vectorBytes / sizeof(float) / gang.lanes));
 }
 
-Function* widen(Function& function, const Gang& gang, FunctionAnalysisManager& analyses) {
+Function* widen(Function& function, const Gang& gang, FunctionAnalysisManager& analyses,
+                unsigned leastPermutedElement) {
   analyses.invalidate(function, PreservedAnalyses::none());
-  return Widener(function, gang, analyses).run();
+  return Widener(function, gang, analyses, leastPermutedElement).run();
 }
 
 }  // namespace tuff::cpu

@@ -13,7 +13,9 @@ bool fitsInLanes(llvm::Function& function);
 unsigned packedRows(const Gang& gang, unsigned vectorBytes);
 
 /// Makes a new function that does for a whole gang what a linearised function does for one work-item. It has the same
-/// parameters, and returns false if it turned back at a Commit call.
-llvm::Function* widen(llvm::Function& function, const Gang& gang, llvm::FunctionAnalysisManager& analyses);
+/// parameters, and returns false if it turned back at a Commit call. Loads of elements from `leastPermutedElement`
+/// bytes up may become lookups.
+llvm::Function* widen(llvm::Function& function, const Gang& gang, llvm::FunctionAnalysisManager& analyses,
+                      unsigned leastPermutedElement = UINT_MAX);
 
 }  // namespace tuff::cpu

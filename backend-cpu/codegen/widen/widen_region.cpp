@@ -33,23 +33,23 @@ WidenedRegion widenRegion(Function& region, const Gang& gang, const Extent& loca
   const auto divides = [&](unsigned dimension, uint64_t size) {
     return size == 1 || (localSize[dimension] != 0 && localSize[dimension] % size == 0);
   };
-  const auto widenFor = [&](Function& function, const Gang& runner) {
+  const auto widenFor = [&](Function& function, const Gang& runner, unsigned leastPermutedElement) {
     linearize(function, runner);
-    return widen(function, runner, toolchain.analyses());
+    return widen(function, runner, toolchain.analyses(), leastPermutedElement);
   };
   WidenedRegion widened;
   if (wantsTypical) {
     ValueToValueMapTy copies;
     Function& typical = *CloneFunction(&region, copies);
     const bool mayTurnBack = !gang.isWholeGroup && gang.size() > 1 && assumeTypicalGang(typical, gang);
-    widened.typical = widenFor(typical, gang);
+    widened.typical = widenFor(typical, gang, toolchain.leastPermutedElement());
     toolchain.forget();
     typical.eraseFromParent();
     if (!mayTurnBack && divides(gang.laneDimension, gang.width()) && divides(gang.rowDimension, gang.rows))
       return widened;
   }
   if (!divides(gang.laneDimension, gang.lanes)) skipLanesPastGroup(region, gang.laneDimension);
-  widened.general = widenFor(region, gang.singleVector());
+  widened.general = widenFor(region, gang.singleVector(), UINT_MAX);
   return widened;
 }
 

@@ -1,0 +1,143 @@
+#include "backend-cpu/codegen/widen/scattered.hpp"
+
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/Module.h>
+
+#include "backend-cpu/codegen/widen/offsets.hpp"
+#include "backend-cpu/codegen/widen/shuffles.hpp"
+#include "compiler/builtins/address_space.hpp"
+
+using namespace llvm;
+
+namespace tuff::cpu {
+
+Value* orDecoy(IRBuilder<>& builder, Value* isActive, Value* address, Type* accessed, Align alignment) {
+  if (isActive == nullptr) return address;
+  BasicBlock& entry = builder.GetInsertBlock()->getParent()->getEntryBlock();
+  const uint64_t size = entry.getDataLayout().getTypeAllocSize(accessed);
+  auto* decoy = dyn_cast_or_null<AllocaInst>(entry.empty() ? nullptr : &entry.front());
+  if (decoy == nullptr || *decoy->getAllocationSize(entry.getDataLayout()) < size || decoy->getAlign() < alignment) {
+    decoy = new AllocaInst(ArrayType::get(builder.getInt8Ty(), size), 0, nullptr, alignment, "decoy");
+    decoy->insertInto(&entry, entry.begin());
+  }
+  Value* target = builder.CreateAddrSpaceCast(decoy, address->getType()->getScalarType());
+  if (const auto* type = dyn_cast<VectorType>(address->getType()))
+    target = builder.CreateVectorSplat(type->getElementCount(), target);
+  return builder.CreateSelect(isActive, address, target);
+}
+
+ScatteredAccess::ScatteredAccess(GangValues& values, const AccessGroup& group, const TargetTransformInfo& target)
+    : values_(values),
+      builder_(values.builder),
+      target_(target),
+      group_(group),
+      address_(getLoadStorePointerOperand(group.anchor)),
+      isStore_(isa<StoreInst>(group.anchor)),
+      size_(elementSize(*group.anchor)),
+      alignment_(commonAlignment(getLoadStoreAlignment(group.anchor), size_)),
+      element_(getLoadStoreType(group.anchor)) {}
+
+Values ScatteredAccess::move(Part part, unsigned length, Value* mask, const Values& stored, bool prefersShortCode) {
+  if (length > 1 && hasInstruction(length * size_)) return asIntegers(part, length, mask, stored);
+  const bool isWordPart = !isStore_ && size_ < sizeof(uint32_t) && alignment_ == size_;
+  if ((length > 1 && !prefersShortCode) || !hasInstruction(isWordPart ? sizeof(uint32_t) : size_))
+    return laneByLane(part, length, mask, stored);
+
+  Values fields;
+  for (unsigned field = 0; field < length; ++field) {
+    Value* places = addresses(part, field);
+    fields.push_back(isWordPart ? gatherFromWords(places, mask)
+                                : moveVector(places, element_, mask, isStore_ ? stored[field] : nullptr));
+  }
+  return isStore_ ? Values{} : fields;
+}
+
+/// Whether the processor can gather, or scatter, elements of this size.
+bool ScatteredAccess::hasInstruction(unsigned bytes) const {
+  if (bytes != sizeof(uint32_t) && bytes != sizeof(uint64_t)) return false;
+  auto* type = cast<VectorType>(values_.vectorType(builder_.getIntNTy(8 * bytes)));
+  return isStore_
+             ? target_.isLegalMaskedScatter(type, alignment_) && !target_.forceScalarizeMaskedScatter(type, alignment_)
+             : target_.isLegalMaskedGather(type, alignment_) && !target_.forceScalarizeMaskedGather(type, alignment_);
+}
+
+Value* ScatteredAccess::addresses(Part part, unsigned field) {
+  Value* all = values_.vector(address_, part);
+  if (const int64_t offset = (group_.leastOffset + field) * size_; offset != 0)
+    all = builder_.CreatePtrAdd(all, builder_.getInt64(offset));
+  const unsigned space = address_->getType()->getPointerAddressSpace();
+  if (space != address_space::Local && space != address_space::Private) return all;
+  const auto [root, offsets] = narrowOffsets(builder_, all);
+  return root != nullptr ? builder_.CreatePtrAdd(root, offsets) : all;
+}
+
+Value* ScatteredAccess::moveVector(Value* addresses, Type* type, Value* mask, Value* stored) {
+  type = values_.vectorType(type);
+  Instruction* access =
+      isStore_ ? builder_.CreateMaskedScatter(stored, addresses, alignment_, mask)
+               : builder_.CreateMaskedGather(type, addresses, alignment_, mask, Constant::getNullValue(type));
+  access->setAAMetadata(group_.anchor->getAAMetadata());
+  return access;
+}
+
+/// Gathers exist only for words. The aligned word round an element lies in the same page.
+Value* ScatteredAccess::gatherFromWords(Value* addresses, Value* mask) {
+  Value* numbers = builder_.CreatePtrToInt(addresses, values_.vectorType(builder_.getInt64Ty()));
+  Value* aligned = builder_.CreateIntToPtr(builder_.CreateAnd(numbers, ~uint64_t{3}), addresses->getType());
+  Value* bytes = builder_.CreateAnd(builder_.CreateTrunc(numbers, values_.vectorType(builder_.getInt32Ty())), 3);
+  Value* words = moveVector(aligned, builder_.getInt32Ty(), mask, nullptr);
+  Value* elements = builder_.CreateLShr(words, builder_.CreateShl(bytes, 3));
+  return builder_.CreateBitCast(builder_.CreateTrunc(elements, values_.vectorType(builder_.getIntNTy(8 * size_))),
+                                values_.vectorType(element_));
+}
+
+Values ScatteredAccess::asIntegers(Part part, unsigned length, Value* mask, const Values& stored) {
+  const unsigned lanes = values_.gang.lanes;
+  Type* record = builder_.getIntNTy(8 * size_ * length);
+  Value* records = nullptr;
+  if (isStore_)
+    records = builder_.CreateBitCast(regroup(builder_, joinFields(builder_, stored), lanes * length)[0],
+                                     values_.vectorType(record));
+  records = moveVector(addresses(part, 0), record, mask, records);
+  if (isStore_) return {};
+  Value* elements = builder_.CreateBitCast(records, FixedVectorType::get(element_, lanes * length));
+  return splitFields(builder_, regroup(builder_, elements, lanes));
+}
+
+/// Only a power of two of fields can be transposed cheaply, so any other record is moved as pieces, which may overlap.
+Values ScatteredAccess::laneByLane(Part part, unsigned length, Value* mask, const Values& stored) {
+  Value* all = mask == nullptr
+                   ? nullptr
+                   : orDecoy(builder_, mask, addresses(part, 0), ArrayType::get(element_, length), alignment_);
+  Values starts;
+  for (unsigned lane = 0; lane < values_.gang.lanes; ++lane)
+    starts.push_back(all != nullptr ? builder_.CreateExtractElement(all, lane)
+                                    : builder_.CreatePtrAdd(values_.lane(address_, part, lane),
+                                                            builder_.getInt64(group_.leastOffset * size_)));
+
+  const unsigned head = std::bit_floor(length);
+  Values fields = movePieces(starts, 0, head, stored);
+  if (head == length) return fields;
+  const unsigned tail = std::bit_ceil(length - head);
+  const Values rest = movePieces(starts, length - tail, tail, stored);
+  if (!isStore_) append_range(fields, ArrayRef(rest).take_back(length - head));
+  return fields;
+}
+
+Values ScatteredAccess::movePieces(const Values& starts, unsigned first, unsigned length, const Values& stored) {
+  Values pieces;
+  if (isStore_) pieces = regroup(builder_, joinFields(builder_, ArrayRef(stored).slice(first, length)), length);
+  for (const auto [lane, start] : enumerate(starts)) {
+    Value* address = builder_.CreatePtrAdd(start, builder_.getInt64(first * size_));
+    Instruction* access = nullptr;
+    if (isStore_)
+      access = builder_.CreateAlignedStore(pieces[lane], address, alignment_);
+    else
+      pieces.push_back(access =
+                           builder_.CreateAlignedLoad(FixedVectorType::get(element_, length), address, alignment_));
+    access->setAAMetadata(group_.anchor->getAAMetadata());
+  }
+  return isStore_ ? Values{} : splitFields(builder_, regroup(builder_, pieces, starts.size()));
+}
+
+}  // namespace tuff::cpu
