@@ -5,9 +5,10 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <future>
+#include <exception>
 #include <list>
 #include <map>
+#include <memory>
 #include <mutex>
 
 #include "compiler/client/server_process.hpp"
@@ -36,11 +37,19 @@ size_t serverLimit() {
   return std::min(count + 1, 32);
 }
 
+/// Not a std::future, whose code the linker takes from LLVM's archives, where ThreadSanitizer cannot see it.
+struct Computation {
+  std::mutex mutex;
+  Bytes result;
+  std::exception_ptr failure;
+  bool isDone = false;
+};
+
 struct Pool {
   std::mutex mutex;
   std::condition_variable serverReturned;
   std::list<Server> servers;
-  std::map<Digest, std::shared_future<Bytes>> computations;
+  std::map<Digest, std::shared_ptr<Computation>> computations;
   size_t limit = serverLimit();
 };
 
@@ -119,17 +128,22 @@ void ServerLease::noteThatItHolds(const Digest& program) {
 
 Bytes computeOnce(const Digest& key, const std::function<Bytes()>& compute) {
   Pool& all = pool();
-  std::packaged_task<Bytes()> task(compute);
   std::unique_lock lock(all.mutex);
-  const auto [entry, isFirst] = all.computations.try_emplace(key, task.get_future());
-  const std::shared_future<Bytes> result = entry->second;
+  const auto computation = all.computations.try_emplace(key, std::make_shared<Computation>()).first->second;
   lock.unlock();
-  if (isFirst) {
-    task();
-    const std::lock_guard relock(all.mutex);
-    all.computations.erase(entry);
+  const std::lock_guard turn(computation->mutex);
+  if (!std::exchange(computation->isDone, true)) {
+    try {
+      computation->result = compute();
+    } catch (const std::exception&) {
+      computation->failure = std::current_exception();
+    }
+    lock.lock();
+    all.computations.erase(key);
+    lock.unlock();
   }
-  return result.get();
+  if (computation->failure) std::rethrow_exception(computation->failure);
+  return computation->result;
 }
 
 void stopIdleServers() {

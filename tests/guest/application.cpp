@@ -10,6 +10,8 @@
 #include <iostream>
 #include <thread>
 
+#include "tests/support/leaks.hpp"
+
 namespace tuff::test {
 namespace {
 
@@ -17,10 +19,13 @@ namespace {
 constexpr int passed = 77;
 
 std::filesystem::path folder;
+bool isApplication = false;
 
 [[noreturn]] void runAndExit(const std::function<void()>& body) {
   // Catch2's handlers would report a crash as if it were the parent's.
   for (const int number : {SIGSEGV, SIGABRT, SIGFPE, SIGILL, SIGINT, SIGTERM}) signal(number, SIG_DFL);
+  // The child of an application abandons what belongs to the threads of its parent.
+  if (std::exchange(isApplication, true)) expectLeaks();
   try {
     body();
   } catch (const Catch::TestFailureException&) {

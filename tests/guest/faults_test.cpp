@@ -209,14 +209,16 @@ TEST_CASE("kernels run when no thread can be started") {
   });
 }
 
-TEST_CASE("builds fail while there is no descriptor to spare") {
+TEST_CASE("builds fail while there are too few descriptors to spare") {
   asApplication([] {
+    close_range(STDERR_FILENO + 1, ~0U, 0);
     const TestDevice device = cpuDevice();
     CL_OK(clUnloadPlatformCompiler(platform()));
     {
-      const Limit descriptors(RLIMIT_NOFILE, 3);
+      const Limit descriptors(RLIMIT_NOFILE, STDERR_FILENO + 3);  // A compiler needs three to start.
       const BuildOutcome outcome = device.tryBuild(incrementSource);
-      if (outcome.status != CL_SUCCESS) REQUIRE_THAT(outcome.log, ContainsSubstring("open files"));
+      REQUIRE(outcome.status == CL_BUILD_PROGRAM_FAILURE);
+      REQUIRE_THAT(outcome.log, ContainsSubstring("open files"));
     }
     buildAndRun(device, 8);
   });

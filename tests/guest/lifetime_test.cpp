@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "application.hpp"
+#include "tests/support/leaks.hpp"
 
 namespace tuff::test {
 namespace {
@@ -138,6 +139,7 @@ TEST_CASE("an exit handler that is older than the driver can build and launch") 
 TEST_CASE("the application may exit while kernels run, wait and are compiled") {
   const auto delay = GENERATE(0ms, 30ms, 150ms);
   asApplication([&] {
+    expectLeaks();
     for (cl_device_id id : allDevices()) {
       const TestDevice& device = *new TestDevice(id);
       const auto& kernel = *new Owned(device

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "fake_device.hpp"
+#include "tests/support/leaks.hpp"
 #include "tests/support/test_device.hpp"
 
 namespace {
@@ -92,6 +93,7 @@ TEST_CASE("a failed allocation fails one call or command of a graph across devic
 }
 
 TEST_CASE("a failed allocation fails one call of a build and a launch") {
+  expectLeaks();  // JITLink does not clean up after an exception.
   setenv("TUFF_COMPILER", TUFF_COMPILER_FILE, 0);
   const TestDevice device = cpuDevice();
   const char* source = "kernel void k(global uint* out) { out[get_global_id(0)] = 42; }";

@@ -83,7 +83,7 @@ TEST_CASE("a failure of the device reaches those that await it, and the next clF
 }
 
 TEST_CASE("a lost device fails its contexts, and a new context on it works") {
-  const FakeContext old({{InsideSubmit}});
+  static const FakeContext& old = *new FakeContext({{InsideSubmit}});  // A device that is replaced lives for ever.
   const Owned<cl_mem> oldBuffer = old.buffer(1);
   old.device().isLost = true;
   auto* const device = query<cl_device_id>(clGetCommandQueueInfo, old.queue(), CL_QUEUE_DEVICE);
