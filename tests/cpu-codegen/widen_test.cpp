@@ -145,7 +145,7 @@ TEST_CASE("the fields of a record are loaded together") {
         .widened(oneVector);
   };
   CHECK(countLines(loadPair("%index = add i64 %x, 0"), "load ") == 2);
-  CHECK(countLines(loadPair("%index = mul i64 %x, %n"), "llvm.masked.gather.v16i64") == 1);
+  CHECK(countLines(loadPair("%index = mul i64 %x, %n"), "load <2 x float>") == 16);
 }
 
 TEST_CASE("a record that is updated in place, field by field, is still moved whole") {
@@ -167,10 +167,9 @@ TEST_CASE("a record that is updated in place, field by field, is still moved who
 TEST_CASE("a small table is permuted, and so is a window round lanes that may be close") {
   const std::string product = "%product = mul i64 %x, %n\n";
   CHECK(countLines(loadAt(product + "%index = and i64 %product, 63", oneVector, 1), "vpermi2var") == 2);
-  CHECK(hasLinesInOrder(loadAt(product + "%index = lshr i64 %product, 8", oneVector, 1),
-                        {"br i1", "vpermi2var", "llvm.masked.gather"}));
-  CHECK(countLines(loadAt("%hash = mul i64 %x, 2654435761\n %index = lshr i64 %hash, 20", oneVector, 1),
-                   "vpermi2var") == 0);
+  CHECK(
+      hasLinesInOrder(loadAt("%index = udiv i64 %x, 3", oneVector, 1), {"br i1", "vpermi2var", "llvm.masked.gather"}));
+  CHECK(countLines(loadAt(product + "%index = lshr i64 %product, 20", oneVector, 1), "vpermi2var") == 0);
 }
 
 TEST_CASE("rows of short vectors share a register") {

@@ -107,7 +107,7 @@ class CostSurvey {
   void count(Instruction& instruction, const Loop* loop, double share) {
     CostModel::Level& own = level(loop);
     const AccessGroup* group = groups_.find(instruction);
-    const bool walksRow = walksAlongRow(instruction, divergence_, evolution_);
+    const bool walksRow = rowWalkCount(instruction, divergence_, evolution_) != 0;
     const unsigned neighbours = walksRow ? 16 : group != nullptr ? group->length() : 1;
     const std::optional<unsigned> permutations =
         isa<LoadInst>(instruction) ? permutationsForTable(group != nullptr ? *group : AccessGroup(instruction), shapes_,
@@ -127,7 +127,8 @@ class CostSurvey {
     model_.instructions_.add(goesLaneByLane ? 8 + 4.0 * shapes_.lattice().extents[Lanes] / neighbours
                                             : 1 + 8.0 * permutations.value_or(0) / neighbours,
                              byVector, byRow);
-    if (walksRow) own.streams.add(shapes_.lattice().extents[Lanes], byVector, byRow);
+    if (walksRow && (group == nullptr || group->anchor == &instruction))
+      own.streams.add(shapes_.lattice().extents[Lanes], byVector, byRow);
 
     if (isPrimitive(&instruction, Primitive::Barrier)) own.barriers += share;
     if (shapes_.guess(&instruction) && !isa<CastInst>(instruction)) model_.hasBorders = true;

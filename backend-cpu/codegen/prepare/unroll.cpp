@@ -12,6 +12,7 @@
 #include "backend-cpu/codegen/primitives.hpp"
 #include "backend-cpu/codegen/widen/access_groups.hpp"
 #include "backend-cpu/codegen/widen/memory.hpp"
+#include "compiler/builtins/address_space.hpp"
 
 using namespace llvm;
 
@@ -27,6 +28,7 @@ constexpr uint64_t maxSmallSize = 100;
 constexpr uint64_t maxRegisterArrayBytes = 1024;
 constexpr uint64_t maxRowWalkSize = 48;
 constexpr unsigned maxRowWalkCount = 16;
+constexpr uint64_t maxRowWalkStep = 16;
 
 uint64_t sizeOf(const Loop& loop) {
   uint64_t size = 0;
@@ -105,18 +107,21 @@ bool unrollLoops(Function& function, const UnrollPolicy& policy, FunctionAnalysi
   return changed;
 }
 
-bool walksAlongRow(Instruction& access, const Divergence& divergence, ScalarEvolution& evolution) {
+unsigned rowWalkCount(Instruction& access, const Divergence& divergence, ScalarEvolution& evolution) {
   const Loop* loop = divergence.loops().getLoopFor(access.getParent());
   if (!isa<LoadInst, StoreInst>(access) || loop == nullptr || loop->getNumBlocks() > 2 ||
       sizeOf(*loop) > maxRowWalkSize || divergence.node(loop->getHeader()).hasOwnMask || hasBarrier(*loop))
-    return false;
+    return 0;
   Value* address = getLoadStorePointerOperand(&access);
   const unsigned size = elementSize(access);
   const Stride stride = divergence.shapes().likely(address)[Lanes];
-  if (size == 0 || stride == 0 || (stride && isDenseEnough(*stride, size, 1))) return false;
+  if (size == 0 || stride == 0 || (stride && isDenseEnough(*stride, size, 1))) return 0;
   const auto* walk = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(address));
   const auto* step = walk != nullptr ? dyn_cast<SCEVConstant>(walk->getOperand(1)) : nullptr;
-  return step != nullptr && walk->getLoop()->getHeader() == loop->getHeader() && step->getAPInt().abs() == size;
+  if (step == nullptr || walk->getLoop()->getHeader() != loop->getHeader()) return 0;
+  const uint64_t bytes = step->getAPInt().abs().getLimitedValue();
+  if (!isPowerOf2_64(bytes) || bytes < size || bytes > maxRowWalkStep) return 0;
+  return std::min<uint64_t>(maxRowWalkCount, std::min(64U, 32 * size) / bytes);
 }
 
 bool unrollRowWalks(Function& function, const Gang& gang, FunctionAnalysisManager& analyses) {
@@ -124,10 +129,15 @@ bool unrollRowWalks(Function& function, const Gang& gang, FunctionAnalysisManage
   ScalarEvolution& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
   const Divergence divergence(function, Lattice::ofGang(gang));
   MapVector<Loop*, unsigned> counts;
-  for (Instruction& access : instructions(function))
-    if (walksAlongRow(access, divergence, evolution))
-      counts[analyses.getResult<LoopAnalysis>(function).getLoopFor(access.getParent())] =
-          std::min(maxRowWalkCount, 64 / elementSize(access));
+  for (Instruction& access : instructions(function)) {
+    const unsigned count = rowWalkCount(access, divergence, evolution);
+    if (count < 2) continue;
+    counts[analyses.getResult<LoopAnalysis>(function).getLoopFor(access.getParent())] = count;
+    const SCEV* step = cast<SCEVAddRecExpr>(evolution.getSCEV(getLoadStorePointerOperand(&access)))->getOperand(1);
+    if (isa<LoadInst>(access) && getLoadStoreAddressSpace(&access) == address_space::Global &&
+        evolution.isKnownPositive(step))
+      access.setMetadata(forwardWalkKind, MDNode::get(function.getContext(), {}));
+  }
 
   for (const auto& [loop, count] : counts) {
     // The unroller wants the exit test in the latch.

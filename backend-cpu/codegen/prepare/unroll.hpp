@@ -19,8 +19,12 @@ struct UnrollPolicy {
 /// what the policy adds. Returns whether there were any; their unrolling may reveal more.
 bool unrollLoops(llvm::Function& function, const UnrollPolicy& policy, llvm::FunctionAnalysisManager& analyses);
 
-/// Whether lanes are far apart at this access, but each moves on by one element in each turn of a small uniform loop.
-bool walksAlongRow(llvm::Instruction& access, const Divergence& divergence, llvm::ScalarEvolution& evolution);
+/// If lanes are far apart at this access, but each moves on by a few bytes in each turn of a small uniform loop, the
+/// number of turns that are best moved together; otherwise 0.
+unsigned rowWalkCount(llvm::Instruction& access, const Divergence& divergence, llvm::ScalarEvolution& evolution);
+
+/// Metadata on the loads of such loops that go up through a buffer.
+constexpr llvm::StringLiteral forwardWalkKind = "tuff.walk";
 
 /// Unrolls such loops until each lane's accesses fill a cache line, so that they form a group rather than gathers.
 bool unrollRowWalks(llvm::Function& function, const Gang& gang, llvm::FunctionAnalysisManager& analyses);

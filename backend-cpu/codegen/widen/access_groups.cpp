@@ -11,6 +11,8 @@ namespace tuff::cpu {
 namespace {
 
 constexpr int64_t maxGroupLength = 16;
+/// Narrow fields that lie far from other lanes' are transposed as words.
+constexpr int64_t maxNarrowGroupLength = 32;
 constexpr int64_t maxLoadGap = 3;
 /// Bounds the search, which is otherwise quadratic in the size of a block.
 constexpr size_t maxOpenGroups = 16;
@@ -72,7 +74,9 @@ bool tryJoin(const OpenGroup& open, Instruction& access, const Shapes& shapes, S
   const int64_t greatest = std::max(group.greatestOffset, offset);
   const int64_t growth = greatest - least + 1 - group.length();
   const Stride stride = shapes.likely(anchorAddress)[Lanes];
-  const int64_t limit = stride ? std::min(maxGroupLength, std::abs(*stride / size)) : maxGroupLength;
+  const bool isFar = !stride || std::abs(*stride / size) > 2 * maxNarrowGroupLength;
+  const int64_t longest = size < 4 && isFar ? maxNarrowGroupLength : maxGroupLength;
+  const int64_t limit = stride ? std::min(longest, std::abs(*stride / size)) : longest;
   if (greatest - least >= limit || (isa<StoreInst>(access) ? growth != 1 : growth > maxLoadGap + 1)) return false;
 
   const int64_t shift = isa<StoreInst>(access) ? offset : 0;

@@ -3,6 +3,7 @@
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicsX86.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "backend-cpu/codegen/analysis/indexed_address.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
@@ -24,7 +25,8 @@ constexpr unsigned lanesPerPermutation = 2;
 /// Bounds the time to compile a function.
 constexpr unsigned maxPermutations = 600;
 constexpr unsigned leastWindowLanes = 8;
-constexpr unsigned maxHashDepth = 4;
+constexpr unsigned maxSmoothInstructions = 40;
+constexpr unsigned maxSmoothFactor = 4;
 
 Value* addressOf(const AccessGroup& group) { return getLoadStorePointerOperand(group.anchor); }
 
@@ -59,15 +61,24 @@ std::optional<uint64_t> wholeTableSize(const AccessGroup& group) {
   return bytes && *bytes % size == 0 && isAligned ? bytes : std::nullopt;
 }
 
-/// Neighbouring lanes of such a value are not worth testing for being close.
-bool looksHashed(const Value* value, unsigned depth = 0) {
-  const auto* instruction = dyn_cast<Instruction>(value);
-  if (instruction == nullptr || isa<LoadInst, PHINode>(value) || depth > maxHashDepth) return false;
-  const auto* constant = isa<BinaryOperator>(value) ? dyn_cast<ConstantInt>(instruction->getOperand(1)) : nullptr;
-  if (instruction->getOpcode() == Instruction::Mul && constant != nullptr && constant->getValue().abs().ugt(UINT16_MAX))
-    return true;
-  if (instruction->getOpcode() == Instruction::Xor && depth > 0) return true;
-  return any_of(instruction->operand_values(), [&](const Value* operand) { return looksHashed(operand, depth + 1); });
+/// Whether an index may change only a little from one lane to the next: it follows from the ids, without a hash or
+/// the pitch of a row. A test that fails costs about a quarter as much as the gather.
+bool looksSmooth(const Value* index, const Shapes& shapes) {
+  SmallPtrSet<const Value*, 16> seen;
+  for (SmallVector<const Value*> pending{index}; !pending.empty();) {
+    const auto* instruction = dyn_cast<Instruction>(pending.pop_back_val());
+    if (instruction == nullptr || shapes.exact(instruction)[Lanes] || !seen.insert(instruction).second) continue;
+    const auto* factor = instruction->getOpcode() == Instruction::Mul || instruction->getOpcode() == Instruction::Shl
+                             ? instruction->getOperand(1)
+                             : nullptr;
+    const bool jumps =
+        factor != nullptr &&
+        !match(factor, PatternMatch::m_SpecificInt_ICMP(
+                           CmpInst::ICMP_ULE, APInt(factor->getType()->getScalarSizeInBits(), maxSmoothFactor)));
+    if (jumps || instruction->mayReadFromMemory() || seen.size() > maxSmoothInstructions) return false;
+    append_range(pending, instruction->operand_values());
+  }
+  return true;
 }
 
 /// One group of loads, for one part.
@@ -262,9 +273,9 @@ Values Lookups::load(const AccessGroup& group, Part part, Value* mask, FixedVect
   if (isWorthwhile(reachOf(group, *indexed))) return lookup.inTable(*indexed, gather);
 
   // A window on a constant could be seen to reach outside it.
-  const bool mayBeClose = !values_.shapes.likely(addressOf(group))[Lanes] && !looksHashed(indexed->index()) &&
-                          !constantTableSize(addressOf(group)) && indexed->scale <= registerBytes &&
-                          indexed->index()->getType()->getIntegerBitWidth() > 8 &&
+  const bool mayBeClose = !values_.shapes.likely(addressOf(group))[Lanes] &&
+                          looksSmooth(indexed->index(), values_.shapes) && !constantTableSize(addressOf(group)) &&
+                          indexed->scale <= registerBytes && indexed->index()->getType()->getIntegerBitWidth() > 8 &&
                           group.length() * elementSize(*group.anchor) <= registerBytes;
   return mayBeClose && lanes >= leastWindowLanes && afford(4 + group.members.size()) ? lookup.inWindow(*indexed, gather)
                                                                                      : gather();

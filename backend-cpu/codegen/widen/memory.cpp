@@ -13,7 +13,6 @@ using namespace llvm;
 namespace tuff::cpu {
 namespace {
 
-constexpr unsigned cacheLineSize = 64;
 constexpr unsigned maxRecordLength = 16;
 
 /// For an address that all lanes of a vector share. Of several values stored there, any one may stay.

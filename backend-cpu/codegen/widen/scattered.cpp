@@ -3,6 +3,7 @@
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/Module.h>
 
+#include "backend-cpu/codegen/prepare/unroll.hpp"
 #include "backend-cpu/codegen/widen/offsets.hpp"
 #include "backend-cpu/codegen/widen/shuffles.hpp"
 #include "compiler/builtins/address_space.hpp"
@@ -10,6 +11,13 @@
 using namespace llvm;
 
 namespace tuff::cpu {
+namespace {
+
+constexpr unsigned wordSize = 4;
+constexpr unsigned maxWordLanes = 16;
+constexpr unsigned prefetchDistance = 3 * cacheLineSize;
+
+}  // namespace
 
 Value* orDecoy(IRBuilder<>& builder, Value* isActive, Value* address, Type* accessed, Align alignment) {
   if (isActive == nullptr) return address;
@@ -30,17 +38,24 @@ ScatteredAccess::ScatteredAccess(GangValues& values, const AccessGroup& group, c
     : values_(values),
       builder_(values.builder),
       target_(target),
-      group_(group),
+      aliases_(group.anchor->getAAMetadata()),
       address_(getLoadStorePointerOperand(group.anchor)),
       isStore_(isa<StoreInst>(group.anchor)),
-      size_(elementSize(*group.anchor)),
-      alignment_(commonAlignment(getLoadStoreAlignment(group.anchor), size_)),
-      element_(getLoadStoreType(group.anchor)) {}
+      walksForward_(group.anchor->hasMetadata(forwardWalkKind)),
+      alignment_(commonAlignment(getLoadStoreAlignment(group.anchor), elementSize(*group.anchor))),
+      firstByte_(group.leastOffset * elementSize(*group.anchor)),
+      element_(getLoadStoreType(group.anchor)),
+      size_(elementSize(*group.anchor)) {}
 
 Values ScatteredAccess::move(Part part, unsigned length, Value* mask, const Values& stored, bool prefersShortCode) {
-  if (length > 1 && hasInstruction(length * size_)) return asIntegers(part, length, mask, stored);
-  const bool isWordPart = !isStore_ && size_ < sizeof(uint32_t) && alignment_ == size_;
-  if ((length > 1 && !prefersShortCode) || !hasInstruction(isWordPart ? sizeof(uint32_t) : size_))
+  // Local memory keeps its elements, so that a store can be forwarded to a load.
+  const bool mayRegroup = length > 1 && address_->getType()->getPointerAddressSpace() != address_space::Local;
+  if (mayRegroup && size_ < wordSize && length * size_ % wordSize == 0 && values_.gang.lanes <= maxWordLanes)
+    return asWords(part, length, mask, stored);
+  if (mayRegroup && hasInstruction(length * size_) && (mask != nullptr || !values_.shapes.exact(address_)[Lanes]))
+    return asIntegers(part, length, mask, stored);
+  const bool isWordPart = !isStore_ && size_ < wordSize && alignment_ == size_;
+  if ((length > 1 && !prefersShortCode) || !hasInstruction(isWordPart ? wordSize : size_))
     return laneByLane(part, length, mask, stored);
 
   Values fields;
@@ -54,7 +69,7 @@ Values ScatteredAccess::move(Part part, unsigned length, Value* mask, const Valu
 
 /// Whether the processor can gather, or scatter, elements of this size.
 bool ScatteredAccess::hasInstruction(unsigned bytes) const {
-  if (bytes != sizeof(uint32_t) && bytes != sizeof(uint64_t)) return false;
+  if (bytes != wordSize && bytes != 2 * wordSize) return false;
   auto* type = cast<VectorType>(values_.vectorType(builder_.getIntNTy(8 * bytes)));
   return isStore_
              ? target_.isLegalMaskedScatter(type, alignment_) && !target_.forceScalarizeMaskedScatter(type, alignment_)
@@ -63,7 +78,7 @@ bool ScatteredAccess::hasInstruction(unsigned bytes) const {
 
 Value* ScatteredAccess::addresses(Part part, unsigned field) {
   Value* all = values_.vector(address_, part);
-  if (const int64_t offset = (group_.leastOffset + field) * size_; offset != 0)
+  if (const int64_t offset = firstByte_ + field * size_; offset != 0)
     all = builder_.CreatePtrAdd(all, builder_.getInt64(offset));
   const unsigned space = address_->getType()->getPointerAddressSpace();
   if (space != address_space::Local && space != address_space::Private) return all;
@@ -76,7 +91,7 @@ Value* ScatteredAccess::moveVector(Value* addresses, Type* type, Value* mask, Va
   Instruction* access =
       isStore_ ? builder_.CreateMaskedScatter(stored, addresses, alignment_, mask)
                : builder_.CreateMaskedGather(type, addresses, alignment_, mask, Constant::getNullValue(type));
-  access->setAAMetadata(group_.anchor->getAAMetadata());
+  access->setAAMetadata(aliases_);
   return access;
 }
 
@@ -89,6 +104,29 @@ Value* ScatteredAccess::gatherFromWords(Value* addresses, Value* mask) {
   Value* elements = builder_.CreateLShr(words, builder_.CreateShl(bytes, 3));
   return builder_.CreateBitCast(builder_.CreateTrunc(elements, values_.vectorType(builder_.getIntNTy(8 * size_))),
                                 values_.vectorType(element_));
+}
+
+/// Words fill whole registers, so they take fewer shuffles to transpose than the narrow fields in them.
+Values ScatteredAccess::asWords(Part part, unsigned length, Value* mask, const Values& stored) {
+  const unsigned perWord = wordSize / size_;
+  Type* narrow = values_.vectorType(builder_.getIntNTy(8 * size_));
+  Type* wide = values_.vectorType(builder_.getInt32Ty());
+  Values words(stored.size() / perWord, Constant::getNullValue(wide));
+  for (const auto [number, field] : enumerate(stored)) {
+    Value* bits = builder_.CreateZExt(builder_.CreateBitCast(builder_.CreateFreeze(field), narrow), wide);
+    words[number / perWord] =
+        builder_.CreateOr(words[number / perWord], builder_.CreateShl(bits, number % perWord * 8 * size_));
+  }
+
+  ScatteredAccess ofWords = *this;
+  ofWords.element_ = builder_.getInt32Ty();
+  ofWords.size_ = wordSize;
+  Values fields;
+  for (Value* word : ofWords.move(part, length / perWord, mask, words, false))
+    for (unsigned number = 0; number < perWord; ++number)
+      fields.push_back(builder_.CreateBitCast(
+          builder_.CreateTrunc(builder_.CreateLShr(word, number * 8 * size_), narrow), values_.vectorType(element_)));
+  return fields;
 }
 
 Values ScatteredAccess::asIntegers(Part part, unsigned length, Value* mask, const Values& stored) {
@@ -111,9 +149,9 @@ Values ScatteredAccess::laneByLane(Part part, unsigned length, Value* mask, cons
                    : orDecoy(builder_, mask, addresses(part, 0), ArrayType::get(element_, length), alignment_);
   Values starts;
   for (unsigned lane = 0; lane < values_.gang.lanes; ++lane)
-    starts.push_back(all != nullptr ? builder_.CreateExtractElement(all, lane)
-                                    : builder_.CreatePtrAdd(values_.lane(address_, part, lane),
-                                                            builder_.getInt64(group_.leastOffset * size_)));
+    starts.push_back(all != nullptr
+                         ? builder_.CreateExtractElement(all, lane)
+                         : builder_.CreatePtrAdd(values_.lane(address_, part, lane), builder_.getInt64(firstByte_)));
 
   const unsigned head = std::bit_floor(length);
   Values fields = movePieces(starts, 0, head, stored);
@@ -135,7 +173,12 @@ Values ScatteredAccess::movePieces(const Values& starts, unsigned first, unsigne
     else
       pieces.push_back(access =
                            builder_.CreateAlignedLoad(FixedVectorType::get(element_, length), address, alignment_));
-    access->setAAMetadata(group_.anchor->getAAMetadata());
+    access->setAAMetadata(aliases_);
+    // No hardware prefetcher follows so many rows at once.
+    if (walksForward_ && length * size_ == cacheLineSize)
+      builder_.CreateIntrinsic(Intrinsic::prefetch, {address->getType()},
+                               {builder_.CreatePtrAdd(address, builder_.getInt64(prefetchDistance)),
+                                builder_.getInt32(0), builder_.getInt32(3), builder_.getInt32(1)});
   }
   return isStore_ ? Values{} : splitFields(builder_, regroup(builder_, pieces, starts.size()));
 }

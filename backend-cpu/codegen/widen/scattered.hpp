@@ -9,6 +9,8 @@ class TargetTransformInfo;
 
 namespace tuff::cpu {
 
+constexpr unsigned cacheLineSize = 64;
+
 /// The address, or harmless memory where a lane that cannot be masked is inactive, so that no branch is needed.
 /// `isActive` is null if all are.
 llvm::Value* orDecoy(llvm::IRBuilder<>& builder, llvm::Value* isActive, llvm::Value* address, llvm::Type* accessed,
@@ -27,6 +29,7 @@ class ScatteredAccess {
   llvm::Value* addresses(Part part, unsigned field);
   llvm::Value* moveVector(llvm::Value* addresses, llvm::Type* type, llvm::Value* mask, llvm::Value* stored);
   llvm::Value* gatherFromWords(llvm::Value* addresses, llvm::Value* mask);
+  Values asWords(Part part, unsigned length, llvm::Value* mask, const Values& stored);
   Values asIntegers(Part part, unsigned length, llvm::Value* mask, const Values& stored);
   Values laneByLane(Part part, unsigned length, llvm::Value* mask, const Values& stored);
   Values movePieces(const Values& starts, unsigned first, unsigned length, const Values& stored);
@@ -34,12 +37,14 @@ class ScatteredAccess {
   GangValues& values_;
   llvm::IRBuilder<>& builder_;
   const llvm::TargetTransformInfo& target_;
-  const AccessGroup& group_;
+  const llvm::AAMDNodes aliases_;
   llvm::Value* const address_;
   const bool isStore_;
-  const unsigned size_;
+  const bool walksForward_;
   const llvm::Align alignment_;
-  llvm::Type* const element_;
+  const int64_t firstByte_;
+  llvm::Type* element_;
+  unsigned size_;
 };
 
 }  // namespace tuff::cpu
