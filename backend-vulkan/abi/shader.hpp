@@ -39,7 +39,8 @@ constexpr uint32_t LocalSize = 0;  ///< And the next two.
 /// Whether the last groups reach past DispatchInputs::extent. Only kernels that cannot observe work-groups allow it.
 constexpr uint32_t Overhangs = 3;
 constexpr uint32_t DynamicLocalSize = 4;
-constexpr uint32_t LocalArgumentSizes = 5;  ///< One for each local pointer argument, in order.
+/// One for each local pointer argument, in order. Shader::specializedWords follow.
+constexpr uint32_t LocalArgumentSizes = 5;
 }  // namespace specialization
 
 constexpr const char* entryName = "main";
@@ -48,7 +49,9 @@ struct Shader {
   std::vector<uint32_t> spirv;
   std::vector<InputSlot> pushed;    ///< In the push constants.
   std::vector<InputSlot> overflow;  ///< At DispatchInputs::overflowAddress.
-  Bytes constants;                  ///< At DispatchInputs::constantsAddress.
+  /// Offsets of the 32-bit words in the argument block that are specialisation constants.
+  std::vector<uint32_t> specializedWords;
+  Bytes constants;  ///< At DispatchInputs::constantsAddress.
   /// Offsets of the 64-bit words in `constants` to which their address must be added.
   std::vector<uint64_t> relocations;
   uint64_t scratchSize = 0;  ///< For each work-item of a dispatch.

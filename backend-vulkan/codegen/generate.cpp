@@ -41,7 +41,7 @@ Bytes generate(PreparedKernel kernel, ByteView serializedVariant) {
   lowerWorkItemQueries(function, kernel.info, variant);  // First, so that LLVM knows how small the ids are.
   describeMemory(function, kernel.info, variant);
   optimize(function);  // While the arguments still carry their attributes.
-  lowerArguments(function, kernel.info);
+  lowerArguments(function, kernel.info, shader);
   expandMemoryIntrinsics(function);  // After the optimiser, which understands them whole.
   cleanUp(function);                 // The last use of InstCombine, which would undo what follows.
 

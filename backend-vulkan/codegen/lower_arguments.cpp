@@ -1,4 +1,7 @@
+#include <cstddef>
+
 #include "backend-vulkan/codegen/passes.hpp"
+#include "builtins/include/image_descriptor.h"
 #include "compiler/client/reflection.hpp"
 
 namespace tuff::vulkan {
@@ -37,23 +40,49 @@ Value* copyArgument(IRBuilderBase& builder, Type* type, Align alignment, uint64_
   return copy;
 }
 
+class ArgumentReader {
+ public:
+  ArgumentReader(Function& function, const KernelInfo& kernel, Shader& shader)
+      : builder_(&function.getEntryBlock().front()),
+        shader_(shader),
+        nextId_(specialization::LocalArgumentSizes +
+                std::ranges::count(kernel.arguments, ArgumentKind::LocalPointer, &ArgumentInfo::kind)) {}
+
+  Value* read(const Argument& argument, const ArgumentInfo& info) {
+    Type* type = argument.getType();
+    if (info.kind == ArgumentKind::Sampler) return specialize(info.offset);
+    if (Type* copied = argument.getParamByValType())
+      return builder_.CreateAddrSpaceCast(copy(copied, argument.getParamAlign().valueOrOne(), info), type);
+    if (type->isAggregateType()) return builder_.CreateLoad(type, copy(type, Align(), info));
+    return readValue(builder_, type, sizeof(DispatchInputs) + info.offset);
+  }
+
+ private:
+  Value* specialize(uint32_t offset) {
+    shader_.specializedWords.push_back(offset);
+    return readSpecialization(builder_, nextId_++);
+  }
+
+  Value* copy(Type* type, Align alignment, const ArgumentInfo& info) {
+    Value* place = copyArgument(builder_, type, alignment, sizeof(DispatchInputs) + info.offset, info.size);
+    if (info.kind != ArgumentKind::Image) return place;
+    for (const uint32_t field : {offsetof(ImageDescriptor, channelOrder), offsetof(ImageDescriptor, channelType)})
+      builder_.CreateStore(specialize(info.offset + field), builder_.CreatePtrAdd(place, builder_.getInt64(field)));
+    return place;
+  }
+
+  IRBuilder<> builder_;
+  Shader& shader_;
+  uint32_t nextId_;
+};
+
 }  // namespace
 
-void lowerArguments(Function& function, const KernelInfo& kernel) {
-  IRBuilder<> builder(&function.getEntryBlock().front());
-  for (auto [argument, info] : zip(function.args(), kernel.arguments)) {
-    if (info.kind == ArgumentKind::LocalPointer || argument.use_empty()) continue;
-    const uint64_t offset = sizeof(DispatchInputs) + info.offset;
-    Type* type = argument.getType();
-    Value* value = nullptr;
-    if (Type* copied = argument.getParamByValType())
-      value = copyArgument(builder, copied, argument.getParamAlign().valueOrOne(), offset, info.size);
-    else if (type->isAggregateType())
-      value = builder.CreateLoad(type, copyArgument(builder, type, Align(), offset, info.size));
-    else
-      value = readValue(builder, type, offset);
-    argument.replaceAllUsesWith(type->isPointerTy() ? builder.CreateAddrSpaceCast(value, type) : value);
-  }
+void lowerArguments(Function& function, const KernelInfo& kernel, Shader& shader) {
+  ArgumentReader reader(function, kernel, shader);
+  for (auto [argument, info] : zip(function.args(), kernel.arguments))
+    if (info.kind != ArgumentKind::LocalPointer && !argument.use_empty())
+      argument.replaceAllUsesWith(reader.read(argument, info));
 }
 
 }  // namespace tuff::vulkan

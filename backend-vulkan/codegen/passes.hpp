@@ -22,8 +22,9 @@ void describeMemory(llvm::Function& function, const KernelInfo& kernel, const Va
 /// Unrolls, hoists, and merges neighbouring accesses, with a GPU's costs.
 void optimize(llvm::Function& function);
 
-/// Replaces each argument with inputs, except for local pointers, which are left to lowerArrays.
-void lowerArguments(llvm::Function& function, const KernelInfo& kernel);
+/// Replaces each argument with inputs, except for local pointers, which are left to lowerArrays. Samplers and the
+/// formats of images become specialisation constants, so that the driver drops the code for all others.
+void lowerArguments(llvm::Function& function, const KernelInfo& kernel, Shader& shader);
 
 /// Turns memcpy, memmove and memset into loads and stores as wide as their alignment allows.
 void expandMemoryIntrinsics(llvm::Function& function);

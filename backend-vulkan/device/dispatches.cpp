@@ -73,7 +73,9 @@ Size3 chooseLocalSize(const NDRange& range, const Capabilities& device, bool mus
   Size3 size{fit(0, std::min(preferredWidth, total)), 1, 1};
   size[1] = fit(1, total / size[0]);
   size[2] = fit(2, total / size[0] / size[1]);
-  size[0] = fit(0, total / size[1] / size[2]);
+  const uint64_t rest = total / size[1] / size[2];
+  // Each local size costs a compilation, so small ranges share one and leave lanes idle.
+  size[0] = mustDivide || global[0] == 1 ? fit(0, rest) : std::min<uint64_t>(rest, device.maxWorkItemSizes[0]);
   return size;
 }
 

@@ -13,8 +13,9 @@ namespace {
 /// A launch that needs more scratch memory than this runs in parts.
 constexpr uint64_t scratchBudget = 256 << 20;
 
-uint64_t wordAt(ByteView bytes, size_t offset) {
-  uint64_t word = 0;
+template <class Word = uint64_t>
+Word wordAt(ByteView bytes, size_t offset) {
+  Word word = 0;
   std::memcpy(&word, &bytes[offset], sizeof word);
   return word;
 }
@@ -82,7 +83,6 @@ void LoadedShader::specialize(const Launch& launch, const Dispatch& dispatch) {
     values[specialization::LocalSize + d] = dispatch.localSize[d];
     values[specialization::Overhangs] |= dispatch.extent[d] != dispatch.groupCount[d] * dispatch.localSize[d];
   }
-  if (launch.dynamicLocalSize == 0) return;
 
   // The arguments lie one after another, so each ends where the next begins.
   values[specialization::DynamicLocalSize] = launch.dynamicLocalSize;
@@ -90,6 +90,8 @@ void LoadedShader::specialize(const Launch& launch, const Dispatch& dispatch) {
     if (argument.kind == ArgumentKind::LocalPointer) values.push_back(wordAt(launch.arguments, argument.offset));
   for (size_t id = specialization::LocalArgumentSizes; id < values.size(); ++id)
     values[id] = (id + 1 < values.size() ? values[id + 1] : launch.dynamicLocalSize) - values[id];
+
+  for (const uint32_t offset : shader_.specializedWords) values.push_back(wordAt<uint32_t>(launch.arguments, offset));
 }
 
 VkPipeline LoadedShader::pipelineFor(const Launch& launch, const Dispatch& dispatch) {

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "backend-vulkan/codegen/passes.hpp"
+#include "builtins/include/image_descriptor.h"
 #include "tests/ir-support/ir.hpp"
 
 using namespace tuff;
@@ -83,8 +84,8 @@ TEST_CASE("the optimiser merges neighbouring accesses and dissolves small arrays
 TEST_CASE("inputs that do not fit the push constants go to the overflow buffer") {
   const PreparedKernel kernel =
       prepareSource("kernel void k(global long16* out, char unused, long16 many, char last) { *out = many + last; }");
-  lowerArguments(*kernel.function, kernel.info);
   Shader shader;
+  lowerArguments(*kernel.function, kernel.info, shader);
   placeInputs(*kernel.function, {.pushConstantSize = 128}, shader);
   CHECK(shader.pushed.front().source == offsetof(DispatchInputs, overflowAddress));
   CHECK(roomFor(shader.pushed) == 128);
@@ -92,6 +93,17 @@ TEST_CASE("inputs that do not fit the push constants go to the overflow buffer")
   CHECK(shader.overflow.back().source == sizeof(DispatchInputs) + kernel.info.arguments[3].offset);
   CHECK(shader.overflow.back().size == 1);
   CHECK(countLines(textOf(*kernel.function), "load .*addrspace\\(2\\)") == 3);
+}
+
+TEST_CASE("the samplers and image formats in use are specialisation constants") {
+  const PreparedKernel kernel = prepareSource(R"(
+    kernel void k(global float4* out, image2d_t unused, image2d_t image, sampler_t sampler) {
+      *out = read_imagef(image, sampler, out->xy);
+    })");
+  Shader shader;
+  lowerArguments(*kernel.function, kernel.info, shader);
+  const uint32_t format = kernel.info.arguments[2].offset + offsetof(ImageDescriptor, channelOrder);
+  CHECK(shader.specializedWords == std::vector{format, format + 4, kernel.info.arguments[3].offset});
 }
 
 TEST_CASE("a short copy is straight code, and a long one a loop") {

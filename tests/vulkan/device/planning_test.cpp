@@ -68,6 +68,7 @@ TEST_CASE("a chosen local size fills the lanes, and divides the range if it must
   CHECK(chosen({1024, 1024, 1}, true) == Size3{32, 8, 1});
   CHECK(chosen({1, 1, 100'000}, false) == Size3{1, 1, 64});
   CHECK(chosen({512, 1, 1}, true) == Size3{64, 1, 1});
+  for (const uint64_t small : {2, 7, 33}) CHECK(chosen({small, 1, 1}, false) == Size3{64, 1, 1});
 }
 
 TEST_CASE("drivers are told apart by their versions") {
