@@ -48,11 +48,13 @@ struct ArgumentField {
 
 /// Leaves an int room for an id plus an offset.
 constexpr uint64_t smallIdLimit = uint64_t{1} << 30;
+constexpr uint64_t smallBufferLimit = uint64_t{3} << 30;
 
 /// What a variant may take for granted about its launches.
 struct Assumptions {
   Extent localSize{};              ///< Of every group; all zero if it may be any.
   bool hasSmallIds = false;        ///< All global ids and sizes are below smallIdLimit.
+  bool hasSmallBuffers = false;    ///< No buffer argument is larger than smallBufferLimit.
   uint64_t distinctArguments = 0;  ///< As in Launch.
   std::vector<ArgumentField> knownFields;
   bool operator==(const Assumptions&) const = default;

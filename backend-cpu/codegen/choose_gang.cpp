@@ -4,6 +4,7 @@
 #include <llvm/IR/Module.h>
 
 #include <bit>
+#include <cmath>
 
 #include "backend-cpu/codegen/analysis/cost_model.hpp"
 #include "backend-cpu/codegen/groups/split_barriers.hpp"
@@ -180,7 +181,8 @@ class Chooser {
     };
     const double typicalRow =
         std::max<uint64_t>(group_[gang.laneDimension], group_[gang.rowDimension] > 1 ? 1024 : 65536);
-    const double borders = model.hasBorders && !gang.isWholeGroup ? 2 * gang.width() / typicalRow : 0;
+    const double straddling = std::fmod(model.period, gang.width()) == 0 ? 0 : gang.width() / model.period;
+    const double borders = model.hasBorders && !gang.isWholeGroup ? 2 * gang.width() / typicalRow + straddling : 0;
     return std::min(1.0,
                     1 - covered(gang.laneDimension, gang.width()) * covered(gang.rowDimension, gang.rows) + borders);
   }

@@ -28,6 +28,7 @@
 #include "backend-cpu/codegen/prepare/split_vectors.hpp"
 #include "backend-cpu/codegen/prepare/streaming_stores.hpp"
 #include "backend-cpu/codegen/prepare/unroll.hpp"
+#include "backend-cpu/codegen/prepare/widen_counters.hpp"
 #include "backend-cpu/codegen/prepare/widen_indices.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
 #include "backend-cpu/codegen/promote_half.hpp"
@@ -150,6 +151,9 @@ class Pipeline {
     if (request_.effort >= Effort::Fitting) toolchain_.run(*kernel_, reuseLoads);
     toolchain_.run(*kernel_, afterUnrolling);
     unroll({.smallLoops = request_.effort >= Effort::Fitting});
+    if (!request_.assumptions.hasSmallBuffers) return;
+    toolchain_.run(*kernel_, "loop-simplify");
+    if (widenCounters(*kernel_, toolchain_.analyses())) toolchain_.run(*kernel_, "early-cse,adce");
   }
 
   /// Decides on the gang, and keeps the form of the kernel that it needs.

@@ -8,6 +8,8 @@ namespace {
 
 /// Compiling takes a core from the kernel, so the kernel must have run for several times as long.
 constexpr uint64_t runTimePerCompileTime = 6;
+/// Knowing the arguments gains more than any later step.
+constexpr uint64_t firstRunTimePerCompileTime = 2;
 constexpr uint64_t leastCompileNanoseconds = 10'000'000;
 /// A quick variant is worth replacing much sooner.
 constexpr uint64_t quickNanoseconds = 1'000'000;
@@ -85,8 +87,8 @@ bool Tuner::wantsStep() const {
   if (step_ == 0 && best.code.effort != Effort::Full)
     return runNanoseconds_ >= (launchCount_ < leastLaunches ? leastCompileNanoseconds : quickNanoseconds);
   return launchCount_ >= leastLaunches &&
-         runNanoseconds_ >=
-             runTimePerCompileTime * (compileNanoseconds_ + std::max(best.compileNanoseconds, leastCompileNanoseconds));
+         runNanoseconds_ >= (step_ == 0 ? firstRunTimePerCompileTime : runTimePerCompileTime) *
+                                (compileNanoseconds_ + std::max(best.compileNanoseconds, leastCompileNanoseconds));
 }
 
 std::optional<VariantRequest> Tuner::beginStep() {

@@ -21,7 +21,9 @@ VariantCode withoutObject(VariantCode code) {
 
 Assumptions factsOf(const Launch& launch, const KernelInfo& kernel) {
   const NDRange& range = launch.range;
-  Assumptions facts{.hasSmallIds = true, .distinctArguments = launch.distinctArguments};
+  Assumptions facts{.hasSmallIds = true,
+                    .hasSmallBuffers = launch.largestArgument <= smallBufferLimit,
+                    .distinctArguments = launch.distinctArguments};
   bool groupsAreAlike = kernel.observesWorkGroups;
   for (unsigned dimension = 0; dimension < range.dimensions; ++dimension) {
     facts.hasSmallIds &=
@@ -40,7 +42,8 @@ ArgumentField readField(ArgumentField field, ByteView arguments) {
 
 bool holds(const Assumptions& assumed, const Assumptions& facts, ByteView arguments) {
   return (assumed.localSize[0] == 0 || assumed.localSize == facts.localSize) &&
-         (!assumed.hasSmallIds || facts.hasSmallIds) && (assumed.distinctArguments & ~facts.distinctArguments) == 0 &&
+         (!assumed.hasSmallIds || facts.hasSmallIds) && (!assumed.hasSmallBuffers || facts.hasSmallBuffers) &&
+         (assumed.distinctArguments & ~facts.distinctArguments) == 0 &&
          std::ranges::all_of(assumed.knownFields,
                              [&](const ArgumentField& field) { return readField(field, arguments) == field; });
 }

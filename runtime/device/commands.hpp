@@ -33,6 +33,7 @@ struct Launch {
   uint64_t dynamicLocalSize = 0;
   /// Bit i is set when argument i is a buffer or an image whose bytes the kernel can reach in no other way.
   uint64_t distinctArguments = 0;
+  uint64_t largestArgument = UINT64_MAX;  ///< No pointer argument reaches more bytes than this.
   const KernelInfo* info = nullptr;
   LaunchCheck* check = nullptr;  ///< Under TUFF_CHECK, on a device that uses the host's addresses.
 };

@@ -90,6 +90,7 @@ class Kernel::ArgumentWriter {
     launch.arguments = block_;
     launch.dynamicLocalSize = localSize_;
     launch.distinctArguments = distinct_.mask();
+    launch.largestArgument = largest_;
   }
 
  private:
@@ -108,11 +109,13 @@ class Kernel::ArgumentWriter {
       case Binding::Kind::DevicePointer: {
         uint64_t address = 0;
         std::memcpy(&address, &block_[argument.offset], sizeof address);
+        largest_ = UINT64_MAX;
         return useBufferAt(address);
       }
       case Binding::Kind::HostPointer:
         require(job_.device().capabilities().sharedVirtualMemory != 0, CL_INVALID_OPERATION,
                 "argument {} is a pointer to shared memory, which the device does not have", index);
+        largest_ = UINT64_MAX;
         return distinct_.giveUp();
     }
   }
@@ -126,6 +129,7 @@ class Kernel::ArgumentWriter {
       store(argument, address);
     }
     distinct_.add(index, {address, address + memory->size()});
+    largest_ = std::max<uint64_t>(largest_, memory->size());
     const Access access = accessThrough(argument, *memory);
     job_.use(std::move(memory), access);
   }
@@ -149,6 +153,7 @@ class Kernel::ArgumentWriter {
   Job& job_;
   std::span<std::byte> block_;
   uint64_t localSize_ = 0;
+  uint64_t largest_ = 0;
   DistinctArguments distinct_;
 };
 

@@ -145,7 +145,7 @@ TEST_CASE("the fields of a record are loaded together") {
         .widened(oneVector);
   };
   CHECK(countLines(loadPair("%index = add i64 %x, 0"), "load ") == 2);
-  CHECK(countLines(loadPair("%index = mul i64 %x, %n"), "load <2 x float>") == 16);
+  CHECK(countLines(loadPair("%index = mul i64 %x, %n"), "llvm.masked.gather.v16i64") == 1);
 }
 
 TEST_CASE("a record that is updated in place, field by field, is still moved whole") {

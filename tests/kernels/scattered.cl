@@ -73,3 +73,11 @@ CASE(most_atomics_change_nothing) {
   out[32 * ID] = 1000;
   out[32 * ID + 1] = atomic_min(&out[32 * ID], in[ID] % 2000) + atomic_and(&out[32 * ID + 2], in[ID]);
 }
+
+CASE(unsigned_counters_start_from_a_wrapped_sum) {
+  uint first = (ID + 11) * a + b + 11, sum = 0;
+  for (uint i = 0; i < 9 * a; ++i) sum = sum * 3 + in[first + i] + in[first + 200 - 2 * i];
+  for (uint i = b; i != 4 * a; ++i)
+    if (ID + i < 1000) sum += in[ID + i];
+  out[ID] = sum;
+}

@@ -20,6 +20,7 @@ namespace tuff::cpu {
 namespace {
 
 constexpr double assumedTurns = 32;
+constexpr double assumedDivisor = 250;
 constexpr double mispredictionCycles = 16;
 /// Fetching from a row of a buffer that no prefetcher has seen coming.
 constexpr double newRowCycles = 6;
@@ -132,6 +133,11 @@ class CostSurvey {
 
     if (isPrimitive(&instruction, Primitive::Barrier)) own.barriers += share;
     if (shapes_.guess(&instruction) && !isa<CastInst>(instruction)) model_.hasBorders = true;
+    if (shapes_.guess(&instruction) && instruction.isIntDivRem()) {
+      const auto* divisor = dyn_cast<ConstantInt>(instruction.getOperand(1));
+      model_.period =
+          std::min(model_.period, divisor != nullptr ? divisor->getValue().abs().roundToDouble() : assumedDivisor);
+    }
     if (isa<LoadInst, StoreInst>(instruction)) countLocality(instruction, loop, share);
     if (instruction.isTerminator() && divergence_.hasDivergentBranch(instruction.getParent())) {
       const bool followsIds =

@@ -40,7 +40,9 @@ class CostModel {
 
   bool hasLoops = false;
   bool hasDivergentLoops = false;
-  bool hasBorders = false;     ///< Gangs at the ends of a row probably take a slower path.
+  bool hasBorders = false;  ///< Gangs at the ends of a row probably take a slower path.
+  /// The work-items after which a quotient of their ids changes, and a gang takes a slower path.
+  double period = std::numeric_limits<double>::infinity();
   bool reusesColumns = false;  ///< Work-items of different rows share cache lines that take long to fetch.
 
   /// One turn of a loop without its inner loops, or the code outside all loops.

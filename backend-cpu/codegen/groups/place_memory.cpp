@@ -5,6 +5,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 #include "backend-cpu/codegen/primitives.hpp"
 #include "backend-cpu/codegen/widen/access_groups.hpp"
@@ -38,7 +39,9 @@ std::optional<SmallVector<Instruction*>> findPlainAccesses(AllocaInst& variable)
       if (isa<GetElementPtrInst, AddrSpaceCastInst, PHINode, SelectInst>(user)) {
         addresses.insert(user);
       } else if (isa<LoadInst>(user) || (isa<StoreInst>(user) && use.getOperandNo() == 1)) {
-        if (elementSize(*user) == 0 || getLoadStoreAlignment(user).value() < elementSize(*user)) return std::nullopt;
+        const Align alignment =
+            std::max(getLoadStoreAlignment(user), getKnownAlignment(use.get(), user->getDataLayout()));
+        if (elementSize(*user) == 0 || alignment.value() < elementSize(*user)) return std::nullopt;
         accesses.push_back(user);
       } else if (!isa<ICmpInst>(user)) {
         return std::nullopt;
