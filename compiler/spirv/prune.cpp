@@ -18,6 +18,8 @@ namespace {
 
 using spv::Op;
 
+constexpr size_t maxUnusedIds = size_t{1} << 22;
+
 /// Zero if the instruction has none.
 uint32_t resultOf(const SpirvInstruction& instruction) {
   bool hasResult = false;
@@ -31,6 +33,24 @@ bool isAnnotation(Op opcode) { return opcode == Op::OpName || opcode == Op::OpDe
 bool isRemovable(Op opcode) {
   return opcode == Op::OpFunction || opcode == Op::OpVariable || opcode == Op::OpConstant ||
          opcode == Op::OpConstantComposite || opcode == Op::OpSpecConstantOp;
+}
+
+/// The translator loops for ever over a function that has no end, or anything but parameters before its first block.
+/// Line numbers may stand there, and the units of a binary are not validated.
+void appendFunction(std::vector<uint32_t>& module, std::span<const SpirvInstruction> function) {
+  require(function.back().opcode() == Op::OpFunctionEnd, CL_BUILD_PROGRAM_FAILURE,
+          "invalid SPIR-V: a function has no end");
+  for (const SpirvInstruction& instruction : function) {
+    const Op opcode = instruction.opcode();
+    if (opcode == Op::OpLabel || opcode == Op::OpFunctionEnd) {
+      module.insert(module.end(), instruction.words.begin(), function.back().words.end());
+      return;
+    }
+    if (opcode == Op::OpLine || opcode == Op::OpNoLine) continue;
+    require(opcode == Op::OpFunctionParameter || &instruction == function.data(), CL_BUILD_PROGRAM_FAILURE,
+            "invalid SPIR-V: an instruction stands before the first block of its function");
+    module.insert(module.end(), instruction.words.begin(), instruction.words.end());
+  }
 }
 
 /// A whole function, or one instruction outside any.
@@ -48,6 +68,8 @@ class Unit {
       while (isFunction && end < instructions_.size() && instructions_[end - 1].opcode() != Op::OpFunctionEnd) ++end;
       parts_.push_back({std::span(instructions_).subspan(first, end - first)});
     }
+    require(words_[spirvBoundWord] <= words_.size() + maxUnusedIds, CL_BUILD_PROGRAM_FAILURE,
+            "invalid SPIR-V: the bound of its ids is {}", words_[spirvBoundWord]);
     owners_.resize(words_[spirvBoundWord]);
     for (Part& part : parts_)
       for (const SpirvInstruction& instruction : part.instructions)
@@ -63,7 +85,10 @@ class Unit {
       const SpirvInstruction& first = part.instructions[0];
       const Part* decisive = isAnnotation(first.opcode()) ? ownerOf(first.operand(0)) : &part;
       if (decisive != nullptr && !decisive->isKept) continue;
-      kept.insert(kept.end(), first.words.begin(), part.instructions.back().words.end());
+      if (first.opcode() == Op::OpFunction)
+        appendFunction(kept, part.instructions);
+      else
+        kept.insert(kept.end(), first.words.begin(), first.words.end());
     }
     return copyOf(std::as_bytes(std::span(kept)));
   }

@@ -66,6 +66,10 @@ TEST_CASE("specialisation constants are listed, and take their values") {
   CHECK(variableIn(buildModule(module, {{7, 1ULL << 40}})) == 1ULL << 40);
 }
 
+TEST_CASE("line information may stand before a function's first block") {
+  CHECK(variableIn(buildModule(assembleWith("%entry =", "OpNoLine %entry ="))) == 5);
+}
+
 TEST_CASE("a module may have either byte order") {
   std::vector<uint32_t> words = spirvWords(assemble(specializable));
   for (uint32_t& word : words) word = __builtin_bswap32(word);
@@ -96,6 +100,18 @@ TEST_CASE("a module that is cut short anywhere yields no kernel") {
     const BuildResult result = buildModule(ByteView(whole).first(size));
     CHECK((result.binary == nullptr && !result.log.empty()));
   }
+}
+
+TEST_CASE("a binary's module is refused if a function is malformed, or the bound of its ids is absurd") {
+  const auto linkLog = [](const std::vector<uint32_t>& words) {
+    const SharedBinary object = std::make_shared<ProgramBinary>(ProgramBinary{.units = {{bytesOf(words)}}});
+    return failure(linkBinaries({&object, 1}, "", {}));
+  };
+  std::vector<uint32_t> words = spirvWords(assemble(specializable));
+  CHECK(contains(linkLog({words.begin(), words.end() - 1}), "has no end"));
+  CHECK(contains(linkLog(spirvWords(assembleWith("%entry = OpLabel", ""))), "before the first block"));
+  words[spirvBoundWord] = UINT32_MAX;
+  CHECK(contains(linkLog(words), "bound"));
 }
 
 TEST_CASE("mutated modules build or fail with a log, and the next build works") {
