@@ -47,12 +47,26 @@ struct Linked {
 
 llvm::Error linkError(const llvm::Twine& reason) { return llvm::make_error<jitlink::JITLinkError>(reason); }
 
+/// Linux allows a process some 65,000 mappings, and neighbours with the same protection count as one.
+llvm::Error placeConstantsWithCode(jitlink::LinkGraph& graph) {
+  using llvm::orc::MemProt;
+  using llvm::operator|;
+  for (jitlink::Section& section : graph.sections())
+    if (section.getMemProt() == MemProt::Read) section.setMemProt(MemProt::Read | MemProt::Exec);
+  return llvm::Error::success();
+}
+
 class LinkContext final : public jitlink::JITLinkContext {
  public:
   LinkContext(Linked& linked, llvm::StringRef entryName, LoadedObject::RoutineFinder findMore)
       : JITLinkContext(nullptr), linked_(linked), entryName_(entryName), findMore_(findMore) {}
 
   jitlink::JITLinkMemoryManager& getMemoryManager() override { return linked_.memory; }
+
+  llvm::Error modifyPassConfig(jitlink::LinkGraph& /*graph*/, jitlink::PassConfiguration& passes) override {
+    passes.PostPrunePasses.emplace_back(placeConstantsWithCode);  // By then there is the table of addresses too.
+    return llvm::Error::success();
+  }
 
   void lookup(const LookupMap& symbols, std::unique_ptr<jitlink::JITLinkAsyncLookupContinuation> next) override {
     jitlink::AsyncLookupResult found;

@@ -33,7 +33,8 @@ VmaAllocationCreateInfo memoryFor(Buffer::Use use, uint32_t sharedTypes) {
 }  // namespace
 
 Buffer::Buffer(const LogicalDevice& device, uint64_t size, Use use) : Buffer(device, size) {
-  const VkBufferCreateInfo buffer = describeBuffer(size, nullptr);
+  // The allocator would search every gap that alignment leaves, for each new buffer.
+  const VkBufferCreateInfo buffer = describeBuffer(roundUp(size, bufferAlignment), nullptr);
   const VmaAllocationCreateInfo memory = memoryFor(use, device.physical().sharedMemoryTypes);
   VkBuffer handle = VK_NULL_HANDLE;
   VmaAllocationInfo allocated{};

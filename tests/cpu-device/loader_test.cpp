@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
+#include <deque>
 #include <fstream>
 #include <iterator>
 
@@ -21,6 +23,18 @@ TEST_CASE("loaded code reaches its data and the routines") {
   const auto entry = reinterpret_cast<float (*)(int)>(object.entry());
   CHECK(entry(1) == -2.875F);
   CHECK(entry(2) == 40.125F);
+}
+
+TEST_CASE("loaded objects do not use up the mappings that a process may have") {
+  const auto mappings = [] {
+    std::ifstream maps("/proc/self/maps");
+    return std::count(std::istreambuf_iterator<char>(maps), {}, '\n');
+  };
+  const std::string object = loadable();
+  const auto before = mappings();
+  std::deque<LoadedObject> objects;
+  while (objects.size() < 500) objects.emplace_back(asBytes(object), "entry");
+  CHECK(mappings() - before < 100);
 }
 
 TEST_CASE("the process's own symbols are out of an object's reach") {
