@@ -22,10 +22,17 @@ ApiHandle handleAt(cl_uint index, size_t size, const void* value) {
   return handle;
 }
 
+/// A program that has mixed up its arguments gives a number for a handle. Few numbers could be an object's address.
+bool couldBeAnObject(const void* handle) {
+  const auto address = reinterpret_cast<uintptr_t>(handle);
+  return address >= uintptr_t{1} << 22 && address < uintptr_t{1} << 56 && address % alignof(Handle) == 0;
+}
+
 /// An object of another context is as invalid here as any other handle.
 template <class ApiHandle>
 ObjectOf<ApiHandle>& objectFor(const Kernel& kernel, ApiHandle handle,
                                cl_int code = ObjectOf<ApiHandle>::invalidHandleCode) {
+  if (!couldBeAnObject(handle)) failForHandle(handle, ObjectOf<ApiHandle>::objectKind, code);
   auto& object = unwrap(handle, code);
   require(&object.context() == &kernel.context(), code, "the argument belongs to another context than the kernel");
   return object;

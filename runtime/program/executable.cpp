@@ -8,6 +8,12 @@
 #include "support/error.hpp"
 
 namespace tuff {
+namespace {
+
+/// More than the devices promise, for programs that do not ask. Arguments are copied to the stack.
+constexpr size_t toleratedArgumentBytes = 16 * limits::argumentBytes;
+
+}  // namespace
 
 std::span<const ArgumentInfo> declaredArguments(const KernelInfo& kernel) {
   return std::span(kernel.arguments).first(kernel.declaredArgumentCount);
@@ -32,6 +38,9 @@ Executable::Executable(Device& device, SharedBinary binary) : device_(device), b
 /// A binary may have been built for another device, and -cl-std=CL2.0 declares builtins whatever the device has.
 void Executable::checkDeviceSupports(const KernelInfo& kernel) const {
   const Capabilities& device = device_.capabilities();
+  require(kernel.argumentBlockSize <= toleratedArgumentBytes, CL_BUILD_PROGRAM_FAILURE,
+          "error: the arguments of kernel '{}' have {} bytes, and the device takes {}", kernel.name,
+          kernel.argumentBlockSize, limits::argumentBytes);
   require(!kernel.usesSubGroups || !device.subGroupSizes.empty(), CL_BUILD_PROGRAM_FAILURE,
           "error: kernel '{}' uses sub-groups, which the device lacks", kernel.name);
   require(kernel.requiredSubGroupSize == 0 || std::ranges::count(device.subGroupSizes, kernel.requiredSubGroupSize) > 0,

@@ -1,4 +1,5 @@
 #include <atomic>
+#include <bit>
 #include <fstream>
 
 #include "tests/support/events.hpp"
@@ -133,6 +134,13 @@ TEST_CASE("each way in which a launch can be wrong has its error code") {
   CHECK(launch(device, kernel, {0}) == CL_SUCCESS);
 }
 
+TEST_CASE("arguments that are far too large fail the build") {
+  const TestDevice device = GENERATE(everyDevice());
+  const BuildOutcome outcome = device.tryBuild("typedef struct { int a[1 << 22]; } S; kernel void k(S s) {}");
+  CHECK(outcome.status == CL_BUILD_PROGRAM_FAILURE);
+  CHECK(outcome.log.find("have 16777216 bytes") != std::string::npos);
+}
+
 TEST_CASE("a range needs as many dimensions as the work-groups that its kernel requires") {
   const TestDevice device = GENERATE(everyDevice());
   const auto kernel = device.build("kernel __attribute__((reqd_work_group_size(2, 2, 1))) void k() {}").kernel();
@@ -140,13 +148,15 @@ TEST_CASE("a range needs as many dimensions as the work-groups that its kernel r
   CHECK(launch(device, kernel, {4, 2}) == CL_SUCCESS);
 }
 
-TEST_CASE("an argument takes no image of another type, and no object of another context") {
+TEST_CASE("an argument takes no number, no image of another type, and no object of another context") {
   const TestDevice device = GENERATE(everyDevice());
   const auto kernel = device.build("kernel void k(image2d_t a, image3d_t b, global int* c, sampler_t d) {}").kernel();
   const cl_image_format format{CL_RGBA, CL_FLOAT};
   const auto plane = create(clCreateImage2D, device.context(), 0, &format, 2, 2, 0, nullptr);
   CHECK(clSetKernelArg(kernel, 0, sizeof(cl_mem), plane.list()) == CL_SUCCESS);
   CHECK(clSetKernelArg(kernel, 1, sizeof(cl_mem), plane.list()) == CL_INVALID_MEM_OBJECT);
+  for (const cl_long number : {cl_long{1024}, cl_long{-8}, std::bit_cast<cl_long>(2.0)})
+    CHECK(clSetKernelArg(kernel, 2, sizeof number, &number) == CL_INVALID_MEM_OBJECT);
 
   const TestDevice other = device.id();
   const auto sampler = create(clCreateSamplerWithProperties, other.context(), nullptr);
