@@ -49,18 +49,21 @@ constexpr const char* optimizeLoops =
 /// Carries what one turn stores to the next turn's load. Merging other values would turn strides into phis.
 constexpr const char* reuseLoads = "gvn<no-pre;load-pre>";
 constexpr const char* afterUnrolling = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg<keep-loops>";
-constexpr const char* afterWidening =
-    "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)";
+constexpr const char* afterWidening = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg";
+constexpr const char* hoist = "loop-mssa(licm)";
 constexpr const char* thoroughly = "gvn,instcombine<no-verify-fixpoint>,simplifycfg,adce";
 /// A gang of one lane leaves the vector units to the kernel's own loops and straight-line code.
 constexpr const char* vectorizeWithin = "loop-vectorize,slp-vectorizer,instcombine<no-verify-fixpoint>,simplifycfg";
 
 constexpr unsigned maxUnrollRounds = 4;
+// Moving code out of loops takes quadratic time, which a launch that waits is spared past these sizes.
+constexpr unsigned maxHoistedLoops = 100;
+constexpr unsigned maxHoistedInstructions = 10'000;
 
-bool hasLoops(Function& function) {
+unsigned loopCount(Function& function) {
   SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> backEdges;
   FindFunctionBackedges(function, backEdges);
-  return !backEdges.empty();
+  return backEdges.size();
 }
 
 class Pipeline {
@@ -97,7 +100,7 @@ class Pipeline {
     return code_;
   }
 
-  Bytes emit() { return toolchain_.emit(module_, false, request_.effort != Effort::Full); }
+  Bytes emit() { return toolchain_.emit(module_, emission(false)); }
 
   std::string list(Listing listing) {
     if (listing == Listing::Report) return report_.text(prepared_.info.name, code_.gang);
@@ -105,18 +108,22 @@ class Pipeline {
     if (listing == Listing::Llvm)
       raw_string_ostream(text) << module_;
     else
-      text += asText(toolchain_.emit(*CloneModule(module_), true, request_.effort != Effort::Full));
+      text += asText(toolchain_.emit(*CloneModule(module_), emission(true)));
     return text;
   }
 
  private:
+  [[nodiscard]] Emission emission(bool asAssembly) const {
+    return {asAssembly, request_.effort != Effort::Full, hoists_};
+  }
+
   void canonicalize(Function& function) {
     toolchain_.run(function, "lower-switch,fix-irreducible");
     canonicalizeControlFlow(function);
   }
 
   void unroll(const UnrollPolicy& policy) {
-    for (unsigned round = 0; round < maxUnrollRounds && hasLoops(*kernel_); ++round) {
+    for (unsigned round = 0; round < maxUnrollRounds && loopCount(*kernel_) != 0; ++round) {
       toolchain_.run(*kernel_, "loop-simplify,lcssa");
       if (!unrollLoops(*kernel_, policy, toolchain_.analyses())) return;
       toolchain_.run(*kernel_, afterUnrolling);
@@ -146,7 +153,9 @@ class Pipeline {
     toolchain_.run(*kernel_, combine);
     expandBlockMoves(*kernel_);  // After combining, which reads a copy of a constant array from the original.
     markAliasScopes(*kernel_, request_.assumptions.distinctArguments);  // Before LICM keeps sums in registers.
-    if (!hasLoops(*kernel_)) return toolchain_.run(*kernel_, "sroa,early-cse<memssa>");
+    const unsigned loops = loopCount(*kernel_);
+    if (loops == 0 || (isAwaited_ && loops > maxHoistedLoops))
+      return toolchain_.run(*kernel_, "sroa,early-cse<memssa>");
     toolchain_.run(*kernel_, optimizeLoops);
     if (request_.effort >= Effort::Fitting) toolchain_.run(*kernel_, reuseLoads);
     toolchain_.run(*kernel_, afterUnrolling);
@@ -246,6 +255,8 @@ class Pipeline {
 
     toolchain_.adopt(module_);
     toolchain_.run(entry, afterWidening);
+    hoists_ = !isAwaited_ || entry.getInstructionCount() <= maxHoistedInstructions;
+    if (hoists_) toolchain_.run(entry, hoist);
     if (request_.effort != Effort::Full) return;
     if (code_.gang.isWholeGroup) {
       toolchain_.run(entry, combine);  // Until the ids have folded into constant indices, and the blocks have merged.
@@ -264,6 +275,8 @@ class Pipeline {
   uint32_t subGroupSize_ = 0;                                 ///< Unless the gang may have any number of lanes.
   Toolchain& toolchain_;
   const bool reports_;
+  const bool isAwaited_ = request_.effort != Effort::Full;
+  bool hoists_ = true;
   Report report_;
   VariantCode code_;
 };

@@ -126,15 +126,17 @@ void Toolchain::forget() {
   state_->functions.clear();
 }
 
-Bytes Toolchain::emit(Module& module, bool asAssembly, bool quickly) {
+Bytes Toolchain::emit(Module& module, const Emission& emission) {
   forget();
-  state_->machine->setOptLevel(quickly ? CodeGenOptLevel::Less : CodeGenOptLevel::Default);
+  state_->machine->setOptLevel(emission.quickly ? CodeGenOptLevel::Less : CodeGenOptLevel::Default);
+  for (const char* name : {"disable-machine-licm", "disable-postra-machine-licm"})
+    static_cast<cl::opt<bool>*>(cl::getRegisteredOptions()[name])->setValue(!emission.hoists);
   SmallString<0> output;
   raw_svector_ostream stream(output);
   legacy::PassManager passes;
   passes.add(new TargetLibraryInfoWrapperPass(state_->library));
-  state_->machine->addPassesToEmitFile(passes, stream, nullptr,
-                                       asAssembly ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile);
+  state_->machine->addPassesToEmitFile(
+      passes, stream, nullptr, emission.asAssembly ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile);
   passes.run(module);
   return copyOf(asBytes(std::string_view(output.data(), output.size())));
 }

@@ -9,6 +9,12 @@
 
 namespace tuff::cpu {
 
+struct Emission {
+  bool asAssembly = false;
+  bool quickly = false;
+  bool hoists = true;  ///< Whether instructions move out of loops.
+};
+
 /// LLVM's own passes and code generator, set up for one processor.
 class Toolchain {
  public:
@@ -30,7 +36,7 @@ class Toolchain {
   /// Drops all that refers to a module, which must not end before this.
   void forget();
 
-  Bytes emit(llvm::Module& module, bool asAssembly, bool quickly);
+  Bytes emit(llvm::Module& module, const Emission& emission);
 
   /// The size of the smallest elements that one instruction can pick freely from two registers; UINT_MAX if none.
   [[nodiscard]] unsigned leastPermutedElement() const;

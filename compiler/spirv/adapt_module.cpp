@@ -105,6 +105,23 @@ void adaptBuiltin(Function& builtin) {
     replaceBuiltin(builtin, name, "sub_group_shuffle");
 }
 
+/// For each kernel, the translator looks at every use of a work-item function in the program. One use is enough.
+void shareWorkItemQuery(Function& builtin) {
+  constexpr unsigned leastUses = 100;
+  const bool takesDimension = builtin.arg_size() == 1 && builtin.getArg(0)->getType()->isIntegerTy(32);
+  if (!takesDimension || !builtin.getName().contains("get_") || !builtin.doesNotAccessMemory() ||
+      !builtin.hasNUsesOrMore(leastUses))
+    return;
+  Function* shared =
+      Function::Create(builtin.getFunctionType(), GlobalValue::InternalLinkage, "tuff.query", builtin.getParent());
+  shared->setCallingConv(builtin.getCallingConv());
+  builtin.replaceAllUsesWith(shared);
+  IRBuilder<> builder(BasicBlock::Create(builtin.getContext(), "", shared));
+  CallInst* answer = builder.CreateCall(&builtin, shared->getArg(0));
+  answer->setCallingConv(builtin.getCallingConv());
+  builder.CreateRet(answer);
+}
+
 void refuseAssembly(Module& module) {
   for (Function& function : module)
     for (Instruction& instruction : instructions(function))
@@ -139,6 +156,8 @@ void adaptForTranslator(Module& module, BuildGoal goal) {
   }
   for (Function& function : make_early_inc_range(module))
     if (function.isDeclaration()) adaptBuiltin(function);
+  for (Function& function : module)
+    if (function.isDeclaration()) shareWorkItemQuery(function);
   adaptInitializers(module);
 }
 

@@ -5,7 +5,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
 
 #include "backend-cpu/codegen/analysis/divergence.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
@@ -166,8 +166,14 @@ class Linearizer {
 
   void promoteVariables() {
     EliminateUnreachableBlocks(function_);
-    DominatorTree dominators(function_);
-    PromoteMemToReg(variables_, dominators);
+    // Each variable lives in a small part of the function, whereas PromoteMemToReg would search all that follows it.
+    for (AllocaInst* variable : variables_) {
+      const SmallVector<Instruction*> accesses(
+          map_range(variable->users(), [](User* user) { return cast<Instruction>(user); }));
+      SSAUpdater updater;
+      LoadAndStorePromoter(accesses, updater, variable->getName()).run(accesses);
+      variable->eraseFromParent();
+    }
     for (Instruction& instruction : make_early_inc_range(instructions(function_))) {
       Value* kept = nullptr;
       if (match(&instruction, m_Select(m_Value(), m_Value(kept), m_Poison())) ||
