@@ -95,8 +95,10 @@ class Pipeline {
     if (!keepsDebugInfo) StripDebugInfo(module_);
     finish(entry);
     lowerElementwise(module_);
-    promoteHalf(entry);
-    fenceShuffles(entry, request_.processor.vectorBytes);
+    for (Function& function : definedFunctions()) {
+      promoteHalf(function);
+      fenceShuffles(function, request_.processor.vectorBytes);
+    }
     return code_;
   }
 
@@ -254,16 +256,30 @@ class Pipeline {
       fail(CL_BUILD_PROGRAM_FAILURE, "the vectoriser has failed: {}", problems.substr(0, 2000));
 
     toolchain_.adopt(module_);
-    toolchain_.run(entry, afterWidening);
-    hoists_ = !isAwaited_ || entry.getInstructionCount() <= maxHoistedInstructions;
-    if (hoists_) toolchain_.run(entry, hoist);
+    for (Function& function : definedFunctions()) optimizeWidened(function);
+  }
+
+  /// The entry point, and what has been moved out of it.
+  [[nodiscard]] SmallVector<std::reference_wrapper<Function>> definedFunctions() const {
+    SmallVector<std::reference_wrapper<Function>> functions;
+    for (Function& function : module_)
+      if (!function.isDeclaration() && !function.hasFnAttribute(Attribute::Cold) && !function.hasOptNone())
+        functions.emplace_back(function);
+    return functions;
+  }
+
+  void optimizeWidened(Function& function) {
+    toolchain_.run(function, afterWidening);
+    hoists_ &= !isAwaited_ || function.getInstructionCount() <= maxHoistedInstructions;
+    if (hoists_) toolchain_.run(function, hoist);
     if (request_.effort != Effort::Full) return;
-    if (code_.gang.isWholeGroup) {
-      toolchain_.run(entry, combine);  // Until the ids have folded into constant indices, and the blocks have merged.
-      forwardLocalMemory(entry, toolchain_.analyses());
+    if (code_.gang.isWholeGroup && function.getName() == entryName) {
+      toolchain_.run(function,
+                     combine);  // Until the ids have folded into constant indices, and the blocks have merged.
+      forwardLocalMemory(function, toolchain_.analyses());
     }
-    toolchain_.run(entry, thoroughly);
-    if (code_.gang.lanes == 1) toolchain_.run(entry, vectorizeWithin);
+    toolchain_.run(function, thoroughly);
+    if (code_.gang.lanes == 1) toolchain_.run(function, vectorizeWithin);
   }
 
   PreparedKernel prepared_;

@@ -9,22 +9,26 @@
 
 #include "conformance/accuracy/judge.hpp"
 #include "conformance/accuracy/sampling.hpp"
+#include "conformance/accuracy/sieve.hpp"
 
 namespace accuracy {
 namespace {
 
-constexpr const char* usage = R"(usage: tuff-accuracy [--stride N] [--samples N] [half|float|double]... [FUNCTION]...
+constexpr const char* usage =
+    R"(usage: tuff-accuracy [--all-floats] [--stride N] [--samples N] [half|float|double]... [FUNCTION]...
 
 Prints the worst error in ulp of each function, and fails if one is over its bound. Each is tried on edge cases and
 random samples; one of a single half also on every input, and one of a single float on every Nth.
 
-  --stride N    1 tries all 2^32 floats, and takes minutes for each function (default 1021)
+  --all-floats  also tries all 2^32 floats against the device's double, and judges the worst of every 4096
+  --stride N    1 judges all 2^32 floats on the host, and takes minutes for each function (default 1021)
   --samples N   how many random samples (default 1000000)
 )";
 
 constexpr uint64_t batchSize = 1 << 18;
 
 struct Settings {
+  bool triesAllFloats = false;
   uint64_t stride = 1021;
   uint64_t samples = 1'000'000;
   std::vector<Format> formats;
@@ -50,6 +54,8 @@ Settings parseSettings(std::span<const std::string_view> words) {
     if (word == "--stride" || word == "--samples") {
       const uint64_t count = parseCount(word, ++index < words.size() ? words[index] : "");
       (word == "--stride" ? settings.stride : settings.samples) = count;
+    } else if (word == "--all-floats") {
+      settings.triesAllFloats = true;
     } else if (format != formats.end()) {
       settings.formats.push_back(*format);
     } else if (function != nullptr) {
@@ -100,6 +106,10 @@ void runAllSamples(std::span<Trial> trials, const Format& format, const Settings
   }
   const auto isUnary = [](const Function& function) { return function.signature == Signature::X; };
   if (format.bytes == 8 || std::ranges::none_of(trials, isUnary, &Trial::function)) return;
+  for (Trial& trial : trials) {
+    if (settings.triesAllFloats && format.bytes == 4 && isUnary(trial.function))
+      run({&trial, 1}, {sieveAllFloats(trial.function), format}, isUnary);
+  }
   const uint64_t stride = format.bytes == 2 ? 1 : settings.stride;
   const uint64_t count = ((uint64_t{1} << (8 * format.bytes)) - 1) / stride + 1;
   for (uint64_t done = 0; done < count; done += batchSize) {

@@ -216,3 +216,10 @@ CASE(a_loop_with_three_exits_decides_what_follows_a_barrier) {
   barrier(CLK_LOCAL_MEM_FENCE);
   out[ID] = reason;
 }
+
+#define FOUR_TIMES(step) step step step step
+GROUP_CASE(a_kernel_has_over_a_hundred_barriers) {
+  uint value = in[ID];
+  FOUR_TIMES(FOUR_TIMES(FOUR_TIMES(value = value * 3 + fromNeighbour(tile, value);)))
+  out[ID] = value;
+}

@@ -1,8 +1,10 @@
 #include "backend-cpu/codegen/groups/entry.hpp"
 
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/CodeExtractor.h>
 
 #include "backend-cpu/abi/entry.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
@@ -18,6 +20,8 @@ using Triple = std::array<Value*, 3>;
 
 /// The state holds 0 as long as no work-item has asked for another region.
 constexpr uint32_t noRegion = 0;
+/// Many of LLVM's passes take time that is quadratic in the loops of one function.
+constexpr size_t maxInlineRegions = 100;
 
 class EntryBuilder {
  public:
@@ -39,6 +43,7 @@ class EntryBuilder {
     forEachGroup([&] { runRegions(); });
     builder_.CreateRetVoid();
     for (const auto& [call, origin] : calls_) inlineGang(*call, origin);
+    if (regionBounds_.size() > maxInlineRegions) outlineRegions();
     return entry_;
   }
 
@@ -163,6 +168,9 @@ class EntryBuilder {
       builder_.CreateStore(builder_.getInt32(noRegion), nextState_);
       builder_.CreateMemCpy(currentState_, Align(1), nextState_, Align(1), parts_.split.stateSize);
       forEachGang(widened);
+      BasicBlock* end = regionBounds_.emplace_back(start, createBlock("region.done")).second;
+      builder_.CreateBr(end);
+      builder_.SetInsertPoint(end);
       const bool fallsToLast = !region.mayReturn && !region.successors.empty();
       SwitchInst* choice = builder_.CreateSwitch(builder_.CreateLoad(builder_.getInt32Ty(), nextState_),
                                                  fallsToLast ? starts[region.successors.back()] : done);
@@ -170,6 +178,17 @@ class EntryBuilder {
         choice->addCase(builder_.getInt32(successor), starts[successor]);
     }
     builder_.SetInsertPoint(done);
+  }
+
+  void outlineRegions() {
+    const CodeExtractorAnalysisCache cache(*entry_);
+    for (const auto& [start, end] : regionBounds_) {
+      df_iterator_default_set<BasicBlock*> seen;
+      seen.insert(end);
+      SmallVector<BasicBlock*> blocks;
+      for (BasicBlock* block : depth_first_ext(start, seen)) blocks.push_back(block);
+      CodeExtractor(blocks).extractCodeRegion(cache);
+    }
   }
 
   /// Runs `body` for each block of `width` by `rows` work-items, from `first` up to `end`.
@@ -282,6 +301,7 @@ class EntryBuilder {
   Function* entry_ = nullptr;
   SmallVector<Value*> arguments_;
   SmallVector<std::pair<CallInst*, Triple>> calls_;
+  SmallVector<std::pair<BasicBlock*, BasicBlock*>> regionBounds_;  ///< Each one's first block, and the one after it.
   Triple offset_{}, globalSize_{}, groupCount_{}, statedSize_{}, enqueuedSize_{};
   Triple groupId_{}, firstId_{}, localSize_{};
   Value* dimensions_ = nullptr;
