@@ -30,6 +30,7 @@ void compare(std::vector<T> actual, const std::vector<T>& expected, Tolerance to
 }
 
 template void compare(std::vector<uint8_t>, const std::vector<uint8_t>&, Tolerance);
+template void compare(std::vector<int8_t>, const std::vector<int8_t>&, Tolerance);
 template void compare(std::vector<uint16_t>, const std::vector<uint16_t>&, Tolerance);
 template void compare(std::vector<int32_t>, const std::vector<int32_t>&, Tolerance);
 template void compare(std::vector<uint32_t>, const std::vector<uint32_t>&, Tolerance);

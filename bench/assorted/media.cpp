@@ -88,7 +88,7 @@ void life(Job& job) {
   }));
 }
 
-const JobRows rows("unseen/media.cl", {{"block-matching", blockMatching},
+const JobRows rows("assorted/media.cl", {{"block-matching", blockMatching},
                                        {"cosine-transform", cosineTransform},
                                        {"bilateral", bilateral},
                                        {"max-pool", maxPool},

@@ -98,7 +98,7 @@ void stringSearch(Job& job) {
   job.expect(counts, expected);
 }
 
-const JobRows rows("unseen/numeric.cl", {{"binomial-options", binomialOptions},
+const JobRows rows("assorted/numeric.cl", {{"binomial-options", binomialOptions},
                                          {"layer-norm", layerNorm},
                                          {"covariance", covariance},
                                          {"chacha20", chaCha},
