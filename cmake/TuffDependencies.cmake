@@ -8,7 +8,7 @@ else()
   set(dependencyRoot "$ENV{HOME}/.cache/tuff-dependencies")
 endif()
 set(TUFF_DEPENDENCIES "${dependencyRoot}" CACHE PATH "The folder that scripts/dependencies fills")
-list(PREPEND CMAKE_PREFIX_PATH "${TUFF_DEPENDENCIES}/usr")
+list(APPEND CMAKE_PREFIX_PATH "${TUFF_DEPENDENCIES}/usr")
 
 set(TUFF_LLVM 19 CACHE STRING "The release of LLVM, Clang's libraries and the SPIR-V translator: 19 or 22")
 list(APPEND CMAKE_PREFIX_PATH /usr/lib/llvm-${TUFF_LLVM})
@@ -48,7 +48,7 @@ target_link_libraries(spirv_tools INTERFACE spirv_headers "${SPIRV_TOOLS_LIBRARY
 
 # A process may hold one copy of LLVM only, so a shared translator implies the shared LLVM and Clang.
 tuff_headers(spirv_translator LLVMSPIRVLib/LLVMSPIRVLib.h)
-find_library(SPIRV_TRANSLATOR_LIBRARY NAMES libLLVMSPIRVLib.a LLVMSPIRVLib REQUIRED)
+find_library(SPIRV_TRANSLATOR_LIBRARY NAMES libLLVMSPIRVLib.a LLVMSPIRVLib NAMES_PER_DIR REQUIRED)
 add_library(llvm_libraries INTERFACE)
 add_library(clang_libraries INTERFACE)
 if(SPIRV_TRANSLATOR_LIBRARY MATCHES "\\.a$")
@@ -56,7 +56,11 @@ if(SPIRV_TRANSLATOR_LIBRARY MATCHES "\\.a$")
     analysis bitreader bitwriter codegen core demangle irreader linker native passes targetparser transformutils)
   target_link_libraries(llvm_libraries INTERFACE llvm_headers ${llvmComponents})
   # Clang's exported targets would bring in the shared LLVM, so its archives are named by path.
-  foreach(part CodeGen Frontend Driver Parse Serialization Sema APINotes Edit Analysis ASTMatchers AST Lex Basic Support)
+  set(clangParts CodeGen Frontend Driver Parse Serialization Sema APINotes Edit Analysis ASTMatchers AST Lex Basic Support)
+  if(LLVM_VERSION_MAJOR GREATER_EQUAL 22)
+    list(APPEND clangParts AnalysisLifetimeSafety Options)
+  endif()
+  foreach(part IN LISTS clangParts)
     target_link_libraries(clang_libraries INTERFACE "${LLVM_LIBRARY_DIR}/libclang${part}.a")
   endforeach()
   llvm_map_components_to_libnames(clangComponents

@@ -35,6 +35,7 @@
 #include "backend-cpu/codegen/widen/widen.hpp"
 #include "backend-cpu/codegen/widen/widen_region.hpp"
 #include "support/error.hpp"
+#include "support/llvm-releases/irreducible_loops.hpp"
 #include "support/serialize.hpp"
 
 using namespace llvm;
@@ -120,6 +121,7 @@ class Pipeline {
   }
 
   void canonicalize(Function& function) {
+    portable::prepareIrreducibleLoops(function);
     toolchain_.run(function, "lower-switch,fix-irreducible");
     canonicalizeControlFlow(function);
   }

@@ -8,6 +8,7 @@
 #include "compiler/builtins/address_space.hpp"
 #include "support/error.hpp"
 #include "support/llvm-releases/ir.hpp"
+#include "support/llvm-releases/irreducible_loops.hpp"
 
 namespace tuff::vulkan {
 
@@ -148,6 +149,7 @@ void optimize(Function& function) {
 void cleanUp(Function& function) { runPasses(function, "sroa<modify-cfg>,early-cse," + simplify); }
 
 void simplifyControlFlow(Function& function) {
+  portable::prepareIrreducibleLoops(function);
   // The first loop-simplify may split a loop in two, which gives the inner one new exits.
   runPasses(function, "lower-switch,fix-irreducible,loop-simplify,unify-loop-exits,loop-simplify");
 }

@@ -30,10 +30,12 @@ void addDebugInformation(Arguments& arguments, const CompileOptions& options) {
                   "-fdebug-compilation-dir=."});
 }
 
-void addDiagnostics(Arguments& arguments) {
+void addDiagnostics(Arguments& arguments, const CompileOptions& options) {
   add(arguments, {"-ferror-limit", "50"});
+  const auto has = [&](const char* option) { return std::ranges::count(options.clangArguments, option) != 0; };
+  if (has("-Werror") && !has("-w")) return;
   // Other compilers only warn of these sloppy conversions.
-  add(arguments, {"-Wno-error=int-conversion", "-Wno-error=implicit-int"});
+  add(arguments, {"-Wno-error=int-conversion", "-Wno-error=implicit-int", "-Wno-error=incompatible-pointer-types"});
 }
 
 void addLanguage(Arguments& arguments, const std::string& standard, const LanguageSupport& language) {
@@ -65,7 +67,7 @@ Arguments clangArguments(const SourceRequest& request) {
   Arguments arguments;
   addCodeGeneration(arguments, request.options.settings);
   addDebugInformation(arguments, request.options);
-  addDiagnostics(arguments);
+  addDiagnostics(arguments, request.options);
   addLanguage(arguments, request.options.standard, request.language);
 
   add(arguments, {"-nostdsysteminc", "-nobuiltininc", "-isystem", clangHeaderFolder});

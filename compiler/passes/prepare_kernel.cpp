@@ -50,14 +50,30 @@ void removeHints(Function& function) {
   }
 }
 
-/// SPIR-V has no memset, so the translator copies from an array of equal bytes, and overstates its alignment.
+/// If `copy` reads a private variable that has only one other use, a store to it, returns that store.
+StoreInst* soleStoreFor(const MemCpyInst& copy) {
+  auto* variable = dyn_cast<AllocaInst>(copy.getSource());
+  if (variable == nullptr || !variable->hasNUses(2)) return nullptr;
+  if (copy.getRawSource() != variable && !copy.getRawSource()->hasOneUse()) return nullptr;
+  for (User* user : variable->users())
+    if (auto* store = dyn_cast<StoreInst>(user); store != nullptr && store->getPointerOperand() == variable)
+      return store;
+  return nullptr;
+}
+
+/// SPIR-V has no memset, so the translator copies from an array of equal bytes, and overstates its alignment. The
+/// array is a constant or, from newer translators, a private variable.
 void restoreMemsets(Function& function) {
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     auto* copy = dyn_cast<MemCpyInst>(&instruction);
-    auto* source = copy != nullptr ? dyn_cast<GlobalVariable>(copy->getSource()) : nullptr;
-    if (source == nullptr || !source->isConstant()) continue;
-    Value* byte = isBytewiseValue(source->getInitializer(), function.getDataLayout());
+    if (copy == nullptr) continue;
+    StoreInst* store = soleStoreFor(*copy);
+    Constant* content = store != nullptr ? dyn_cast<Constant>(store->getValueOperand()) : nullptr;
+    if (auto* source = dyn_cast<GlobalVariable>(copy->getSource()); source != nullptr && source->isConstant())
+      content = source->getInitializer();
+    Value* byte = content != nullptr ? isBytewiseValue(content, function.getDataLayout()) : nullptr;
     if (byte == nullptr) continue;
+    if (store != nullptr) store->setOperand(0, byte);  // It is dead now, and SROA would take the array apart first.
     IRBuilder<>(copy).CreateMemSet(copy->getRawDest(), byte, copy->getLength(), copy->getDestAlign(),
                                    copy->isVolatile());
     copy->eraseFromParent();

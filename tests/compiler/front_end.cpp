@@ -200,7 +200,8 @@ TEST_CASE("reflection tells what each kernel reaches") {
 }
 
 TEST_CASE("reflection tells sub-group operations from those of the work-group") {
-  const LanguageSupport language{{"cl_khr_subgroups", "cl_khr_subgroup_ballot"}};
+  const LanguageSupport language{{"cl_khr_subgroups", "cl_khr_subgroup_ballot"},
+                                 {"__opencl_c_work_group_collective_functions"}};
   const std::string source = R"(
     kernel void group(global int* p) { *p = work_group_reduce_add(*p); }
     kernel void id(global int* p) { *p = get_sub_group_local_id(); }
