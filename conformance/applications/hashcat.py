@@ -2,9 +2,10 @@
 
 import hashlib
 import hmac
-import subprocess
 import sys
 from base64 import b64encode
+
+from . import measure
 
 WORD, SALT = b"tuff", b"volcano"
 DERIVED = hashlib.pbkdf2_hmac("sha256", WORD, SALT, 10)
@@ -19,8 +20,6 @@ mode, target = HASHES[sys.argv[1]]
 command = ["hashcat", f"--hash-type={mode}", "--attack-mode=3", "--optimized-kernel-enable", f"--session={mode}"]
 command += ["--opencl-device-types=1,2", "--backend-ignore-cuda", "--backend-ignore-hip", "--hwmon-disable"]
 command += ["--potfile-disable", "--restore-disable", "--logfile-disable", target, "?l?l?l?l"]
-result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
-print(result.stdout)
-result.check_returncode()
-assert "self-test failed" not in result.stdout.lower()
-assert f"{target}:{WORD.decode()}" in result.stdout.splitlines(), "the word was not found"
+report = measure.program(*command)
+assert "self-test failed" not in report.lower()
+assert f"{target}:{WORD.decode()}" in report.splitlines(), "the word was not found"

@@ -40,3 +40,13 @@ cl_int launch(Arguments... arguments) {
   *layer = &intercepted;
   return CL_SUCCESS;
 }
+
+// Newer loaders, such as the one in PyOpenCL's wheel, ignore a layer that lacks these two.
+extern "C" [[gnu::visibility("default")]] cl_int clInitLayerWithProperties(cl_uint count, const cl_icd_dispatch* target,
+                                                                           cl_uint* countUsed,
+                                                                           const cl_icd_dispatch** layer,
+                                                                           const cl_properties* /*properties*/) {
+  return clInitLayer(count, target, countUsed, layer);
+}
+
+extern "C" [[gnu::visibility("default")]] cl_int clDeinitLayer() { return CL_SUCCESS; }

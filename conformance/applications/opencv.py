@@ -7,6 +7,8 @@ from typing import Any
 import cv2
 import numpy as np
 
+from . import measure
+
 TURN = cv2.getRotationMatrix2D((320, 240), 20, 1.1)
 OPERATIONS: dict[str, Callable[[Any], Any]] = {
     "arithmetic": lambda picture: cv2.addWeighted(picture, 0.25, cv2.flip(picture, 1), 0.5, 10),
@@ -25,5 +27,5 @@ OPERATIONS: dict[str, Callable[[Any], Any]] = {
 
 operation = OPERATIONS[sys.argv[1]]
 source = cv2.resize(np.random.default_rng(7).integers(0, 256, (30, 40), np.uint8), (640, 480))
-difference = np.abs(operation(cv2.UMat(source)).get().astype(float) - operation(source))
+difference = np.abs(measure.repeatedly(lambda: operation(cv2.UMat(source)).get()).astype(float) - operation(source))
 assert np.mean(difference > 2) < 0.002, f"{np.mean(difference > 2):.2%} of the pixels differ"

@@ -78,6 +78,8 @@ class Session:
         return Result(status, test.suite.wimpy and self.level != "full", round(time.monotonic() - started, 2))
 
     def run(self, tests: list[Test], jobs: int) -> Results:
+        for test in tests:
+            test.suite.prepare()
         results: Results = {}
         pool = ThreadPoolExecutor(jobs)
         try:

@@ -49,6 +49,9 @@ class Suite(ABC):
     def tests(self, level: str) -> list[str]:
         """The sub-tests of a level; those of the full level are all."""
 
+    def prepare(self) -> None:  # noqa: B027
+        """Installs what only running needs. It is called before any sub-test starts."""
+
     @abstractmethod
     def run(self, test: str, attempt: Attempt) -> str:
         """Returns "pass", "skip", "fail" or "crash"."""
