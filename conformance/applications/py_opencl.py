@@ -8,7 +8,8 @@ from pyopencl import algorithm, array, clmath, clrandom
 
 from . import measure
 
-queue = measure.once(lambda: cl.CommandQueue(cl.Context(cl.get_platforms()[0].get_devices()[:1])))
+context = measure.once(lambda: cl.Context(cl.get_platforms()[0].get_devices()[:1]))
+queue = cl.CommandQueue(context)
 reals = np.random.default_rng(7).uniform(0.5, 2, 200_003).astype(np.float32)
 whole = (reals * 1000).astype(np.int32)
 numbers = (reals - 1j * reals[::-1]).astype(np.complex64)
@@ -22,7 +23,7 @@ match sys.argv[1]:
         result = measure.repeatedly(lambda: clmath.exp(device_numbers).get())
         np.testing.assert_allclose(result, np.exp(numbers), rtol=1e-5)
     case "random":
-        generator = clrandom.PhiloxGenerator(queue.context, seed=7)
+        generator = clrandom.PhiloxGenerator(context, seed=7)
         result = measure.repeatedly(lambda: generator.normal(queue, reals.size, np.float32).get())
         np.testing.assert_allclose([result.mean(), result.std()], [0, 1], atol=0.01)
     case "reduce":
@@ -36,7 +37,7 @@ match sys.argv[1]:
         )
         np.testing.assert_array_equal(kept[:count], whole[whole % 3 == 0])
     case "sort":
-        sort = measure.once(lambda: algorithm.RadixSort(queue.context, "int *keys", "keys[i]", ["keys"]))
+        sort = measure.once(lambda: algorithm.RadixSort(context, "int *keys", "keys[i]", ["keys"]))
         result = measure.repeatedly(lambda: sort(device_whole, key_bits=12)[0][0].get())
         np.testing.assert_array_equal(result, np.sort(whole))
     case unknown:
