@@ -13,6 +13,7 @@
 #include <cerrno>
 #include <charconv>
 #include <csignal>
+#include <new>
 #include <tuple>
 
 namespace tuff {
@@ -43,6 +44,15 @@ void onTick(int /*signal*/) {
   if (++ticks > secondsLimit * ticksPerSecond) endWith("tuffc passed its limit of {} seconds\n", secondsLimit.load());
   if (peakMemory() > bytesLimit) endWith("tuffc passed its limit of {} MiB of memory\n", bytesLimit >> 20);
   errno = savedError;
+}
+
+/// One absurd request would otherwise be granted, and take gigabytes before the next tick.
+void refuseMemoryFarAbove(uint64_t bytes) {
+  rlimit data{};
+  getrlimit(RLIMIT_DATA, &data);
+  data.rlim_cur = std::min(data.rlim_cur, bytes + bytes / 2);
+  setrlimit(RLIMIT_DATA, &data);
+  std::set_new_handler([] { endWith("tuffc was refused memory; its limit is {} MiB\n", bytesLimit >> 20); });
 }
 
 void onCrash(int signal) { endWith("tuffc crashed with signal {}\n", signal); }
@@ -89,6 +99,7 @@ Watchdog::Watchdog(int socket, unsigned seconds, uint64_t bytes) {
   watchedSocket = socket;
   secondsLimit = seconds;
   bytesLimit = bytes;
+  refuseMemoryFarAbove(bytes);
   ticks = 0;
   handle(SIGALRM, onTick);
   setTimer(1'000'000 / ticksPerSecond);
