@@ -2,8 +2,10 @@
 
 import hashlib
 import hmac
+import shutil
 import sys
 from base64 import b64encode
+from pathlib import Path
 
 from . import measure
 
@@ -17,7 +19,16 @@ HASHES = {name: (mode, hashlib.new(name, WORD).hexdigest()) for name, mode in MO
 }
 
 mode, target = HASHES[sys.argv[1]]
-command = ["hashcat", f"--hash-type={mode}", "--attack-mode=3", "--optimized-kernel-enable", f"--session={mode}"]
+
+# hashcat keeps compiled kernels beside itself, so it runs from a copy among the other caches.
+original, copy = Path(sys.prefix) / "bin", Path.home() / f"hashcat-{mode}"
+if not copy.exists():
+    copy.mkdir(parents=True)
+    shutil.copy(original / "hashcat", copy)
+    for data in ("OpenCL", "hashcat.hcstat2", "modules", "tunings"):
+        (copy / data).symlink_to(original / data)
+
+command = [f"{copy}/hashcat", f"--hash-type={mode}", "--attack-mode=3", "--optimized-kernel-enable", f"--session={mode}"]
 command += ["--opencl-device-types=1,2", "--backend-ignore-cuda", "--backend-ignore-hip", "--hwmon-disable"]
 command += ["--potfile-disable", "--restore-disable", "--logfile-disable", target, "?l?l?l?l"]
 report = measure.program(*command)
