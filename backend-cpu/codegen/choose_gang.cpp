@@ -26,6 +26,7 @@ constexpr uint32_t maxRanks = 5;
 constexpr double maxSlowdown = 2.5;
 /// Bounds the time to compile, and the room in the instruction cache.
 constexpr double maxInstructions = 5000;
+constexpr double maxGrowth = 4;
 /// A gang's private memory should stay in the second-level cache.
 constexpr uint64_t maxPrivateBytes = 512 << 10;
 
@@ -190,7 +191,10 @@ class Chooser {
   void add(const Gang& gang, const CostModel& model) {
     const double instructions = model.instructionCount(gang);
     if (gang.size() > std::max(1U, forms_.requiredLanes) && gang.size() * privateBytes_ > maxPrivateBytes) return;
-    if (gang.parts() > 1 && instructions > maxInstructions) return;
+    // Splitting wide vector types into lanes multiplies the code of a kernel that fills the registers as it is.
+    const bool isSplitWide = instructions > maxGrowth * soloInstructions_;
+    if (gang.size() == 1) soloInstructions_ = instructions;
+    if ((gang.parts() > 1 || isSplitWide) && instructions > maxInstructions * (gang.lanes == 1 ? 2 : 1)) return;
     const uint64_t row = group_[gang.laneDimension];
     const double idleLanes = static_cast<double>(roundUp(row, gang.lanes)) / row;
     const double share = gang.size() > 1 ? leftOver(gang, model) : 0;
@@ -211,6 +215,7 @@ class Chooser {
   const Extent group_;
   const uint64_t privateBytes_;
   bool mayBeWholeGroup_ = false;
+  double soloInstructions_ = INFINITY;
   std::vector<Candidate> candidates_;
 };
 

@@ -98,6 +98,8 @@ void Toolchain::adopt(Module& module) const {
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     function.setDoesNotThrow();
+    // Otherwise each spilled register may straddle two cache lines.
+    function.addFnAttr(Attribute::getWithStackAlignment(module.getContext(), Align(state_->vectorBits / 8)));
     function.addFnAttr("prefer-vector-width", std::to_string(state_->vectorBits));
     function.addFnAttr("min-legal-vector-width", std::to_string(state_->vectorBits));
   }

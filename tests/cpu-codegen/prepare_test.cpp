@@ -181,6 +181,19 @@ TEST_CASE("functions of half vectors are computed as floats") {
   CHECK(hasLinesInOrder(ir.text(), {"fpext", "llvm.maxnum.v16f32", "fptrunc"}));
 }
 
+TEST_CASE("a volatile variable of the work-item's own is nothing to wait on") {
+  const Ir ir("", R"(
+      %own = alloca i32
+      br label %loop
+    loop:
+      %seen = load volatile i32, ptr %own
+      %again = icmp eq i32 %seen, 0
+      br i1 %again, label %loop, label %after
+    after:
+      ret void)");
+  CHECK_FALSE(waitsForOthers(ir.function()));
+}
+
 TEST_CASE("taking a lock waits for others, but a retry loop is outlined") {
   CHECK(waitsForOthers(Ir("ptr addrspace(1) %p", swapLoop("0")).function()));
   const Ir retrying("ptr addrspace(1) %p", swapLoop("%seen"));

@@ -70,8 +70,8 @@ class CostSurvey {
       const Loop* loop = divergence_.loops().getLoopFor(node->block);
       const bool startsLevel = node->parent == nullptr || divergence_.loops().isLoopHeader(node->block);
       if (startsLevel && loop != nullptr) beginLoop(*loop, *node, shares[node->parent]);
-      const bool isSkippable =
-          !node->isCertain && (isSolo_ || !node->hasOwnMask) && (loop == nullptr || !loop->isLoopLatch(node->block));
+      const bool isSkippable = !node->isCertain && (shapes_.lattice().extents[Lanes] == 1 || !node->hasOwnMask) &&
+                               (loop == nullptr || !loop->isLoopLatch(node->block));
       const double share = startsLevel ? 1 : shares[node->parent] * (isSkippable ? 0.6 : 1);
       shares[node] = share;
       for (Instruction& instruction : *node->block) count(instruction, loop, share);

@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/MemoryLocation.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -76,7 +77,8 @@ bool decidesBranch(const Instruction& source, const Loop& loop) {
 
 bool readsShared(const Instruction& instruction) {
   return isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction) &&
-         (instruction.isAtomic() || instruction.isVolatile());
+         (instruction.isAtomic() || instruction.isVolatile()) &&
+         !isa<AllocaInst>(getUnderlyingObject(instruction.getOperand(0)));
 }
 
 void outline(Function& function, const LoopInfo& loops, function_ref<bool(const Loop&)> isWanted) {
