@@ -80,3 +80,14 @@ constant struct {
 CASE(constant_tables_are_indexed_freely) {
   out[ID] = primes[ID % 7] + primes[a] * records[in[ID] % 2].values[ID % 2] + records[a % 2].tag;
 }
+
+CASE(longs_of_every_size_are_divided) {
+  for (uint round = 0; round < 6 * a; ++round) {
+    ulong x = ((ulong)in[ID + round] << 32 | in[ID + 99]) >> ID % 3 * round;
+    ulong d = (((ulong)in[ID + 7] << 32 | in[round]) >> (ID + 2 * round) % 64) | 1;
+    ulong common = (0xFFFFFFFFFFFFFFFFul >> 2 * round + 5) - a, multiple = x / d * d;
+    ulong sum = x / d + 3 * (x % common) + multiple / d + (multiple - 1) / d + x / 10 + x % 0xFFFFFFFF00000001ul;
+    sum += as_long(x) / (long)(d >> 1 | 2) + as_long(x) % -(long)common + as_long(x) / -7;
+    out[32 * ID + round] = sum ^ sum >> 32;
+  }
+}

@@ -30,7 +30,46 @@ Value* divideAsDoubles(IRBuilderBase& builder, bool isSigned, Value* dividend, V
   return builder.CreateFreeze(isSigned ? builder.CreateFPToSI(quotient, type) : builder.CreateFPToUI(quotient, type));
 }
 
+/// Each step takes a quotient that is a little too low out of what is left. The first leaves under 2^15 divisors, and
+/// the second at most one.
+Value* divideInSteps(IRBuilderBase& builder, Value* dividend, Value* divisor) {
+  auto* type = cast<VectorType>(dividend->getType());
+  const auto toDouble = [&](Value* value) {
+    return builder.CreateUIToFP(value, value->getType()->getWithNewType(builder.getDoubleTy()));
+  };
+  Value* common = getSplatValue(divisor);
+  Value* real = toDouble(common != nullptr ? common : divisor);
+  Value* reciprocal = builder.CreateFDiv(ConstantFP::get(real->getType(), 1 - 0x1p-50), real);
+  if (common != nullptr) reciprocal = builder.CreateVectorSplat(type->getElementCount(), reciprocal);
+
+  Value* quotient = Constant::getNullValue(type);
+  Value* rest = dividend;
+  for (int step = 0; step < 2; ++step) {
+    Value* part = builder.CreateFreeze(builder.CreateFPToUI(builder.CreateFMul(toDouble(rest), reciprocal), type));
+    quotient = builder.CreateAdd(quotient, part);
+    rest = builder.CreateSub(rest, builder.CreateMul(part, divisor));
+  }
+  return builder.CreateAdd(quotient, builder.CreateZExt(builder.CreateICmpUGE(rest, divisor), type));
+}
+
+Value* divideLongs(IRBuilderBase& builder, bool isSigned, Value* dividend, Value* divisor) {
+  if (!isSigned) return divideInSteps(builder, dividend, divisor);
+  const auto magnitude = [&](Value* value) {
+    return builder.CreateBinaryIntrinsic(Intrinsic::abs, value, builder.getFalse());
+  };
+  Value* size = magnitude(dividend);
+  Value* quotient = divideInSteps(builder, size, magnitude(divisor));
+  Value* isNegative = builder.CreateIsNeg(builder.CreateXor(dividend, divisor));
+  return builder.CreateSelect(isNegative, builder.CreateNeg(quotient), quotient);
+}
+
 }  // namespace
+
+bool needsOwnDivision(const Instruction& division) {
+  const auto* divisor = dyn_cast<ConstantInt>(division.getOperand(1));
+  return !isa<Constant>(division.getOperand(1)) ||
+         (divisor != nullptr && divisor->getBitWidth() == 64 && !divisor->getValue().abs().isPowerOf2());
+}
 
 Value* createSafeDivisor(IRBuilderBase& builder, unsigned opcode, Value* dividend, Value* divisor) {
   if (isa<Constant>(divisor)) return divisor;
@@ -55,13 +94,15 @@ Value* createVectorDivision(GangValues& values, unsigned opcode, Value* dividend
   if (type->getScalarSizeInBits() <= 32) return finish(divideAsDoubles(builder, isSigned(opcode), dividend, divisor));
 
   const auto narrowly = [&] { return Values{finish(divideAsDoubles(builder, true, dividend, divisor))}; };
-  const auto laneByLane = [&] {
+  const auto fully = [&] {
+    if (type->getScalarSizeInBits() == 64)
+      return Values{finish(divideLongs(builder, isSigned(opcode), dividend, divisor))};
     return Values{builder.CreateBinOp(static_cast<Instruction::BinaryOps>(opcode), dividend,
                                       createSafeDivisor(builder, opcode, dividend, divisor))};
   };
+  if (isa<Constant>(divisor)) return fully()[0];
   Value* isLarge = builder.CreateICmpUGT(builder.CreateOr(dividend, divisor), ConstantInt::get(type, UINT32_MAX));
-  return values.choose(builder.CreateNot(builder.CreateOrReduce(builder.CreateFreeze(isLarge))), narrowly,
-                       laneByLane)[0];
+  return values.choose(builder.CreateNot(builder.CreateOrReduce(builder.CreateFreeze(isLarge))), narrowly, fully)[0];
 }
 
 }  // namespace tuff::cpu

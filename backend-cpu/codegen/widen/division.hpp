@@ -9,6 +9,9 @@ namespace tuff::cpu {
 llvm::Value* createSafeDivisor(llvm::IRBuilderBase& builder, unsigned opcode, llvm::Value* dividend,
                                llvm::Value* divisor);
 
+/// False where the code generator does well by itself, with shifts or the upper half of a product.
+bool needsOwnDivision(const llvm::Instruction& division);
+
 /// A vector quotient or remainder that never traps. Processors divide vectors of doubles but not of integers, and
 /// doubles are exact for 32 bits.
 llvm::Value* createVectorDivision(GangValues& values, unsigned opcode, llvm::Value* dividend, llvm::Value* divisor);

@@ -179,7 +179,7 @@ Value* GangValues::createVector(Instruction& instruction, Part part) {
         isa<GetElementPtrInst>(instruction) ? shape.isUniform(Lanes) : isCondition && shape.isUniform();
     operands.push_back(staysScalar ? scalar(operand, part) : vector(operand, part));
   }
-  if (instruction.isIntDivRem() && !isa<Constant>(operands[1]))
+  if (instruction.isIntDivRem() && needsOwnDivision(instruction))
     return createVectorDivision(*this, instruction.getOpcode(), operands[0], operands[1]);
 
   Instruction* copy = instruction.clone();
