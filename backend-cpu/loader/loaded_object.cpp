@@ -33,8 +33,7 @@ struct Linked {
   ~Linked() {
     try {
       if (allocation) memory.deallocate(std::move(allocation), llvm::consumeError);
-    } catch (
-        const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): JITLink needs memory to free some, and so leaks it.
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): JITLink needs memory to free any.
     }
   }
 

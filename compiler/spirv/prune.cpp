@@ -85,6 +85,8 @@ class Unit {
       const SpirvInstruction& first = part.instructions[0];
       const Part* decisive = isAnnotation(first.opcode()) ? ownerOf(first.operand(0)) : &part;
       if (decisive != nullptr && !decisive->isKept) continue;
+      require(first.opcode() != Op::OpTypeVector || first.operand(2) <= 16, CL_BUILD_PROGRAM_FAILURE,
+              "invalid SPIR-V: a vector has {} components", first.operand(2));
       if (first.opcode() == Op::OpFunction)
         appendFunction(kept, part.instructions);
       else

@@ -102,7 +102,7 @@ TEST_CASE("a module that is cut short anywhere yields no kernel") {
   }
 }
 
-TEST_CASE("a binary's module is refused if a function is malformed, or the bound of its ids is absurd") {
+TEST_CASE("a binary's module is refused if a function is malformed, or a size is absurd") {
   const auto linkLog = [](const std::vector<uint32_t>& words) {
     const SharedBinary object = std::make_shared<ProgramBinary>(ProgramBinary{.units = {{bytesOf(words)}}});
     return failure(linkBinaries({&object, 1}, "", {}));
@@ -110,6 +110,8 @@ TEST_CASE("a binary's module is refused if a function is malformed, or the bound
   std::vector<uint32_t> words = spirvWords(assemble(specializable));
   CHECK(contains(linkLog({words.begin(), words.end() - 1}), "has no end"));
   CHECK(contains(linkLog(spirvWords(assembleWith("%entry = OpLabel", ""))), "before the first block"));
+  CHECK(contains(linkLog(spirvWords(assembleWith("%pointer =", "%wide = OpTypeVector %long 99999 %pointer ="))),
+                 "99999"));
   words[spirvBoundWord] = UINT32_MAX;
   CHECK(contains(linkLog(words), "bound"));
 }

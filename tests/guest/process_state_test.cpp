@@ -120,6 +120,7 @@ TEST_CASE("the application's locale stays out of builds and of printf") {
     std::filesystem::current_path(applicationFolder());
     std::ofstream("comma") << "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \"\"\ngrouping -1\nEND LC_NUMERIC\n";
     std::ofstream("letters") << "<code_set_name> ANSI_X3.4-1968\n<escape_char> /\nCHARMAP\n<U002C> /x2c\nEND CHARMAP\n";
+    // NOLINTNEXTLINE(bugprone-command-processor): no locale with a comma need be installed.
     std::ignore = std::system("localedef --force --quiet -f ./letters -i ./comma ./xx_XX 2>/dev/null");
     setenv("LOCPATH", applicationFolder().c_str(), 1);
     setenv("LC_NUMERIC", "xx_XX", 1);
