@@ -25,6 +25,7 @@ class GpuCosts : public TargetTransformInfoImplCRTPBase<GpuCosts> {
  public:
   explicit GpuCosts(const DataLayout& layout) : TargetTransformInfoImplCRTPBase(layout) {}
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
   bool hasBranchDivergence(const Function* /*function*/) const { return true; }
   [[nodiscard]] unsigned getFlatAddressSpace() const { return address_space::Generic; }
   [[nodiscard]] bool shouldBuildLookupTables() const { return false; }
@@ -46,6 +47,7 @@ class GpuCosts : public TargetTransformInfoImplCRTPBase<GpuCosts> {
     preferences.PartialThreshold = 300;
     preferences.MaxCount = preferences.DefaultUnrollRuntimeCount = 4;
   }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
  private:
   static bool waitsForGlobalMemory(const Loop& loop) {

@@ -15,6 +15,7 @@ namespace {
 namespace compute = boost::compute;
 using Values = std::vector<int>;
 using DeviceValues = compute::vector<int>;
+using Place = const DeviceValues::iterator&;
 
 struct Algorithm {
   std::function<Values(DeviceValues&)> onDevice;
@@ -60,10 +61,14 @@ auto inPlace(auto rewrite) {
 
 /// Boost chooses other kernels for a CPU than for a GPU. The names that end in "-gpu" run the latter on any device.
 std::map<std::string, Algorithm> algorithms() {
-  const auto sort = [](auto first, auto last, auto& queue) { compute::sort(first, last, queue); };
-  const auto radixSort = [](auto first, auto last, auto& queue) { compute::detail::radix_sort(first, last, queue); };
-  const auto scan = [](auto first, auto last, auto& queue) { compute::inclusive_scan(first, last, first, queue); };
-  const auto treeScan = [](auto first, auto last, auto& queue) {
+  const auto sort = [](Place first, Place last, compute::command_queue& queue) { compute::sort(first, last, queue); };
+  const auto radixSort = [](Place first, Place last, compute::command_queue& queue) {
+    compute::detail::radix_sort(first, last, queue);
+  };
+  const auto scan = [](Place first, Place last, compute::command_queue& queue) {
+    compute::inclusive_scan(first, last, first, queue);
+  };
+  const auto treeScan = [](Place first, Place last, compute::command_queue& queue) {
     compute::detail::scan_on_gpu(first, last, first, false, 0, compute::plus<int>(), queue);
   };
   const auto reduce = [](DeviceValues& values) {
@@ -89,8 +94,9 @@ int main(int count, char** arguments) try {
   if (count != 3) throw std::invalid_argument("name an algorithm and a number of rounds");
   const Algorithm algorithm = algorithms().at(arguments[1]);
   Values input(500'009);
-  std::ranges::generate(input,
-                        [random = std::mt19937(7)]() mutable { return static_cast<int>(random() % 2001) - 1000; });
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): every run checks the same input.
+  std::mt19937 random(7);
+  std::ranges::generate(input, [&] { return static_cast<int>(random() % 2001) - 1000; });
 
   Values result;
   for (int round = std::stoi(arguments[2]); round > 0; --round) {
