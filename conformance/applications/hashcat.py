@@ -28,13 +28,7 @@ if not copy.exists():
     for data in ("OpenCL", "hashcat.hcstat2", "modules", "tunings"):
         (copy / data).symlink_to(original / data)
 
-command = [
-    f"{copy}/hashcat",
-    f"--hash-type={mode}",
-    "--attack-mode=3",
-    "--optimized-kernel-enable",
-    f"--session={mode}",
-]
+command = [f"{copy}/hashcat", f"--hash-type={mode}", "--attack-mode=3", "--optimized-kernel-enable"]
 command += ["--opencl-device-types=1,2", "--backend-ignore-cuda", "--backend-ignore-hip", "--hwmon-disable"]
 command += ["--potfile-disable", "--restore-disable", "--logfile-disable", target, "?l?l?l?l"]
 report = measure.program(*command)
