@@ -1,7 +1,5 @@
 // The pipeline from a prepared kernel to machine code, and the reasons for its order.
 #include "backend-cpu/codegen/generate.hpp"
-#include "backend-cpu/codegen/fence_shuffles.hpp"
-#include "backend-cpu/codegen/groups/skip_idle_atomics.hpp"
 
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/DebugInfo.h>
@@ -11,10 +9,12 @@
 
 #include "backend-cpu/abi/entry.hpp"
 #include "backend-cpu/codegen/choose_gang.hpp"
+#include "backend-cpu/codegen/fence_shuffles.hpp"
 #include "backend-cpu/codegen/groups/defer_atomics.hpp"
 #include "backend-cpu/codegen/groups/entry.hpp"
 #include "backend-cpu/codegen/groups/forward_local_memory.hpp"
 #include "backend-cpu/codegen/groups/relax_atomics.hpp"
+#include "backend-cpu/codegen/groups/skip_idle_atomics.hpp"
 #include "backend-cpu/codegen/inspect/dump.hpp"
 #include "backend-cpu/codegen/inspect/inspect.hpp"
 #include "backend-cpu/codegen/inspect/report.hpp"
@@ -261,7 +261,7 @@ class Pipeline {
     for (Function& function : definedFunctions()) optimizeWidened(function);
   }
 
-  /// The entry point, and what has been moved out of it.
+  /// The entry point, and what has been moved out of it; not the library's rare paths or a debugger's kernel.
   [[nodiscard]] SmallVector<std::reference_wrapper<Function>> definedFunctions() const {
     SmallVector<std::reference_wrapper<Function>> functions;
     for (Function& function : module_)
@@ -276,8 +276,8 @@ class Pipeline {
     if (hoists_) toolchain_.run(function, hoist);
     if (request_.effort != Effort::Full) return;
     if (code_.gang.isWholeGroup && function.getName() == entryName) {
-      toolchain_.run(function,
-                     combine);  // Until the ids have folded into constant indices, and the blocks have merged.
+      // Until the ids have folded into constant indices, and the blocks have merged.
+      toolchain_.run(function, combine);
       forwardLocalMemory(function, toolchain_.analyses());
     }
     toolchain_.run(function, thoroughly);

@@ -131,6 +131,7 @@ void Toolchain::forget() {
 Bytes Toolchain::emit(Module& module, const Emission& emission) {
   forget();
   state_->machine->setOptLevel(emission.quickly ? CodeGenOptLevel::Less : CodeGenOptLevel::Default);
+  // These hold for the whole process, which compiles one kernel at a time.
   for (const char* name : {"disable-machine-licm", "disable-postra-machine-licm"})
     static_cast<cl::opt<bool>*>(cl::getRegisteredOptions()[name])->setValue(!emission.hoists);
   SmallString<0> output;

@@ -23,7 +23,7 @@ constexpr size_t staggerRange = 64 << 10;
 size_t stagger(unsigned number) { return 4096 + number % 10 * (4096 + 13 * alignment); }
 
 /// A kernel can hold a table in registers only if it lies within one page.
-size_t alignmentFor(size_t size) { return size <= 4096 ? std::max(alignment, std::bit_ceil(size)) : alignment; }
+size_t alignmentFor(size_t size) { return size <= 1024 ? std::max(alignment, std::bit_ceil(size)) : alignment; }
 
 class SmallAllocation final : public HostAllocation {
  public:

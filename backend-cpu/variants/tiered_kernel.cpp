@@ -140,9 +140,10 @@ class Tiers : public std::enable_shared_from_this<Tiers> {
   [[nodiscard]] Bytes topicOf(const Workload& workload) const {
     struct Topic {
       Processor processor;
+      uint32_t threadCount;
       Workload::Key key;
     };
-    return serialize(Topic{processor_, workload.key});
+    return serialize(Topic{processor_, threadCount_, workload.key});
   }
 
   [[nodiscard]] std::optional<TuningNote> findNote(const Workload& workload, const Launch& launch,

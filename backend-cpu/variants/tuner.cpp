@@ -19,7 +19,7 @@ constexpr uint64_t leastLaunches = 3;
 constexpr uint64_t alwaysTimedNanoseconds = 2'000;
 constexpr uint64_t timedLaunchInterval = 16;
 constexpr uint64_t leastStreamedBytes = 2 << 20;
-constexpr uint64_t longestSerialNanoseconds = 5'000'000;
+constexpr uint64_t longestSerialNanoseconds = 10'000'000;
 
 }  // namespace
 
@@ -63,7 +63,9 @@ Tuner::Turn Tuner::choose(const Launch& launch, const Assumptions& facts) {
   const bool isTimed =
       launchCount_ <= leastLaunches || expected > alwaysTimedNanoseconds || launchCount_ % timedLaunchInterval == 0;
   if (!isTimed) runNanoseconds_ += expected;
-  return {best_, isTimed};
+  Choice choice = best_;
+  choice.isSerial = choice.isSerial && isShort(product(launch.range.globalSize));
+  return {choice, isTimed};
 }
 
 void Tuner::record(uint32_t contender, uint64_t itemCount, uint64_t nanoseconds) {
@@ -71,6 +73,7 @@ void Tuner::record(uint32_t contender, uint64_t itemCount, uint64_t nanoseconds)
   runNanoseconds_ += nanoseconds;
   if (state_ != State::Comparing || contender / 2 != contestNumber_) return;
   const bool isChallenger = contender % 2 == 1;
+  // Times are summed over threads, so those that one thread leaves idle count against it.
   const unsigned threadsKeptWaiting = (isChallenger ? challenger_ : best_).isSerial ? threadCount_ : 1;
   const std::optional<bool> hasWon = contest_.record(isChallenger, itemCount, nanoseconds * threadsKeptWaiting);
   if (!hasWon) return;
@@ -81,7 +84,7 @@ void Tuner::record(uint32_t contender, uint64_t itemCount, uint64_t nanoseconds)
 
 bool Tuner::wantsStep() const {
   if (state_ != State::Waiting) return false;
-  const bool compilesNothing = step_ >= rankCount_ && step_ != rankCount_ + 1;
+  const bool compilesNothing = step_ >= rankCount_ && (step_ != rankCount_ + 1 || !mayTryStreaming());
   if (compilesNothing) return true;
   const Variant& best = *best_.variant;
   if (step_ == 0 && best.code.effort != Effort::Full)
@@ -104,7 +107,7 @@ std::optional<VariantRequest> Tuner::beginStep() {
     if (best.code.effort == Effort::Full && best.request == fitting) request = fitting;
     return request;
   }
-  if (step == rankCount_ + 1 && best.code.profile.streamableBytes * request_.itemCount >= leastStreamedBytes) {
+  if (step == rankCount_ + 1 && mayTryStreaming()) {
     VariantRequest request = best.request;
     request.invertsStreaming = !request.invertsStreaming;
     return request;
@@ -124,10 +127,16 @@ void Tuner::challenge(const Variant* variant) {
     compareWith({variant, step_ > rankCount_ ? best_.tall : variant->code.profile.reusesColumns});
 }
 
-/// The threads' time bounds that of one alone, and the trial must not hold the application up for long.
+bool Tuner::isShort(uint64_t itemCount) const {
+  return nanosecondsPerItem_ && *nanosecondsPerItem_ * itemCount < longestSerialNanoseconds;
+}
+
+bool Tuner::mayTryStreaming() const {
+  return best_.variant->code.profile.streamableBytes * request_.itemCount >= leastStreamedBytes;
+}
+
 bool Tuner::mayBeFasterSerially() const {
-  return threadCount_ > 1 && nanosecondsPerItem_.value_or(0) * request_.itemCount < longestSerialNanoseconds &&
-         !best_.variant->code.profile.mayWait;
+  return threadCount_ > 1 && isShort(2 * request_.itemCount) && !best_.variant->code.profile.mayWait;
 }
 
 void Tuner::compareWith(const Choice& challenger) {

@@ -63,6 +63,8 @@ class Tuner {
 
   void forgetChangedFields(ByteView arguments);
   void compareWith(const Choice& challenger);
+  [[nodiscard]] bool isShort(uint64_t itemCount) const;
+  [[nodiscard]] bool mayTryStreaming() const;
   [[nodiscard]] bool mayBeFasterSerially() const;
 
   VariantRequest request_;  ///< Its known fields are those that have never changed.

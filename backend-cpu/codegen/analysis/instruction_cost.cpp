@@ -70,7 +70,8 @@ InstructionCost costOf(const Instruction& instruction, const Shapes& shapes, uin
             instruction.getOpcode() == Instruction::Mul ? 3.0 : 1.0};
   }
   if (dividesIntegers) return {8 * registers, 30};
-  if (instruction.isIntDivRem()) return {(instruction.getType()->isIntegerTy(64) ? 5 : 2.5) * registers, 12};
+  const double longDivision = vectorBytes == 64 ? 5 : 10;
+  if (instruction.isIntDivRem()) return {(instruction.getType()->isIntegerTy(64) ? longDivision : 2.5) * registers, 12};
   if (instruction.getOpcode() == Instruction::FDiv ||
       (intrinsic != nullptr && intrinsic->getIntrinsicID() == Intrinsic::sqrt))
     return {4.5 * registers, 14};

@@ -131,7 +131,7 @@ bool unrollRowWalks(Function& function, const Gang& gang, FunctionAnalysisManage
   MapVector<Loop*, unsigned> counts;
   for (Instruction& access : instructions(function)) {
     const unsigned count = rowWalkCount(access, divergence, evolution);
-    if (count < 2) continue;
+    if (count == 0) continue;
     counts[analyses.getResult<LoopAnalysis>(function).getLoopFor(access.getParent())] = count;
     const SCEV* step = cast<SCEVAddRecExpr>(evolution.getSCEV(getLoadStorePointerOperand(&access)))->getOperand(1);
     if (isa<LoadInst>(access) && getLoadStoreAddressSpace(&access) == address_space::Global &&

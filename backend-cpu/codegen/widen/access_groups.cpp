@@ -30,7 +30,7 @@ bool isCandidate(Instruction& access, const Shapes& shapes) {
 
 /// In bytes, from a group's anchor, if it is constant and small.
 std::optional<int64_t> distanceFrom(const AccessGroup& group, Instruction& access, ScalarEvolution& evolution) {
-  Value* anchorAddress = addressOf(*group.anchor);
+  Value* anchorAddress = group.address();
   if (!isa<LoadInst, StoreInst>(access) || anchorAddress->getType() != addressOf(access)->getType())
     return std::nullopt;
   const auto* distance = dyn_cast<SCEVConstant>(
@@ -60,7 +60,7 @@ struct OpenGroup {
 bool tryJoin(const OpenGroup& open, Instruction& access, const Shapes& shapes, ScalarEvolution& evolution) {
   AccessGroup& group = *open.group;
   const int64_t size = elementSize(access);
-  Value* anchorAddress = addressOf(*group.anchor);
+  Value* anchorAddress = group.address();
   if (group.anchor->getOpcode() != access.getOpcode() || elementSize(*group.anchor) != size ||
       shapes.exact(anchorAddress) != shapes.exact(addressOf(access)))
     return false;
@@ -94,7 +94,7 @@ bool staysOpen(OpenGroup& open, Instruction& instruction, const AccessGroup* joi
                AAResults& aliases) {
   const AccessGroup& group = *open.group;
   if (isa<LoadInst>(group.anchor) && !instruction.mayWriteToMemory()) return true;
-  const auto place = MemoryLocation::getBeforeOrAfter(addressOf(*group.anchor), group.anchor->getAAMetadata());
+  const auto place = MemoryLocation::getBeforeOrAfter(group.address(), group.anchor->getAAMetadata());
   if (!isModOrRefSet(aliases.getModRefInfo(&instruction, place))) return true;
 
   const std::optional<int64_t> distance = distanceFrom(group, instruction, evolution);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/PassManager.h>
 
 #include <deque>
@@ -22,6 +23,7 @@ struct AccessGroup {
   int64_t greatestOffset = 0;
 
   explicit AccessGroup(llvm::Instruction& access) : anchor(&access), members{{&access, 0}} {}
+  [[nodiscard]] llvm::Value* address() const { return llvm::getLoadStorePointerOperand(anchor); }
   [[nodiscard]] unsigned length() const { return greatestOffset - leastOffset + 1; }
 };
 

@@ -30,6 +30,9 @@ Value* divideAsDoubles(IRBuilderBase& builder, bool isSigned, Value* dividend, V
   return builder.CreateFreeze(isSigned ? builder.CreateFPToSI(quotient, type) : builder.CreateFPToUI(quotient, type));
 }
 
+/// Whether the processor converts between vectors of longs and of doubles.
+bool convertsLongs(unsigned vectorBytes) { return vectorBytes == 64; }
+
 /// Each step takes a quotient that is a little too low out of what is left. The first leaves under 2^15 divisors, and
 /// the second at most one.
 Value* divideInSteps(IRBuilderBase& builder, Value* dividend, Value* divisor) {
@@ -65,10 +68,11 @@ Value* divideLongs(IRBuilderBase& builder, bool isSigned, Value* dividend, Value
 
 }  // namespace
 
-bool needsOwnDivision(const Instruction& division) {
+bool needsOwnDivision(const Instruction& division, unsigned vectorBytes) {
   const auto* divisor = dyn_cast<ConstantInt>(division.getOperand(1));
   return !isa<Constant>(division.getOperand(1)) ||
-         (divisor != nullptr && divisor->getBitWidth() == 64 && !divisor->getValue().abs().isPowerOf2());
+         (convertsLongs(vectorBytes) && divisor != nullptr && divisor->getBitWidth() == 64 &&
+          !divisor->getValue().abs().isPowerOf2());
 }
 
 Value* createSafeDivisor(IRBuilderBase& builder, unsigned opcode, Value* dividend, Value* divisor) {
@@ -95,7 +99,7 @@ Value* createVectorDivision(GangValues& values, unsigned opcode, Value* dividend
 
   const auto narrowly = [&] { return Values{finish(divideAsDoubles(builder, true, dividend, divisor))}; };
   const auto fully = [&] {
-    if (type->getScalarSizeInBits() == 64)
+    if (type->getScalarSizeInBits() == 64 && convertsLongs(values.vectorBytes))
       return Values{finish(divideLongs(builder, isSigned(opcode), dividend, divisor))};
     return Values{builder.CreateBinOp(static_cast<Instruction::BinaryOps>(opcode), dividend,
                                       createSafeDivisor(builder, opcode, dividend, divisor))};

@@ -10,7 +10,7 @@ llvm::Value* createSafeDivisor(llvm::IRBuilderBase& builder, unsigned opcode, ll
                                llvm::Value* divisor);
 
 /// False where the code generator does well by itself, with shifts or the upper half of a product.
-bool needsOwnDivision(const llvm::Instruction& division);
+bool needsOwnDivision(const llvm::Instruction& division, unsigned vectorBytes);
 
 /// A vector quotient or remainder that never traps. Processors divide vectors of doubles but not of integers, and
 /// doubles are exact for 32 bits.

@@ -7,6 +7,7 @@
 
 #include "backend-cpu/codegen/analysis/shape_rules.hpp"
 #include "backend-cpu/codegen/widen/division.hpp"
+#include "backend-cpu/codegen/widen/widen.hpp"
 #include "support/llvm-releases/ir.hpp"
 
 using namespace llvm;
@@ -37,6 +38,13 @@ bool isAddressArithmetic(const Value* value) {
 }
 
 }  // namespace
+
+GangValues::GangValues(const Gang& gang, const Shapes& shapes, IRBuilder<>& builder, unsigned vectorBytes)
+    : gang(gang),
+      shapes(shapes),
+      builder(builder),
+      vectorBytes(vectorBytes),
+      packedRows_(packedRows(gang, vectorBytes)) {}
 
 SmallVector<Part, 8> GangValues::distinctParts(const Shape& shape) const {
   SmallVector<Part, 8> parts;
@@ -179,7 +187,7 @@ Value* GangValues::createVector(Instruction& instruction, Part part) {
         isa<GetElementPtrInst>(instruction) ? shape.isUniform(Lanes) : isCondition && shape.isUniform();
     operands.push_back(staysScalar ? scalar(operand, part) : vector(operand, part));
   }
-  if (instruction.isIntDivRem() && needsOwnDivision(instruction))
+  if (instruction.isIntDivRem() && needsOwnDivision(instruction, vectorBytes))
     return createVectorDivision(*this, instruction.getOpcode(), operands[0], operands[1]);
 
   Instruction* copy = instruction.clone();

@@ -24,12 +24,12 @@ using Values = llvm::SmallVector<llvm::Value*, 8>;
 /// cost nothing on the path where the flag holds.
 class GangValues {
  public:
-  GangValues(const Gang& gang, const Shapes& shapes, llvm::IRBuilder<>& builder, unsigned packedRows)
-      : gang(gang), shapes(shapes), builder(builder), packedRows_(packedRows) {}
+  GangValues(const Gang& gang, const Shapes& shapes, llvm::IRBuilder<>& builder, unsigned vectorBytes);
 
   const Gang gang;
   const Shapes& shapes;
   llvm::IRBuilder<>& builder;
+  const unsigned vectorBytes;
 
   /// The parts in which something of this shape may differ.
   [[nodiscard]] llvm::SmallVector<Part, 8> distinctParts(const Shape& shape) const;

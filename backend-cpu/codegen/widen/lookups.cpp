@@ -28,8 +28,6 @@ constexpr unsigned leastWindowLanes = 8;
 constexpr unsigned maxSmoothInstructions = 40;
 constexpr unsigned maxSmoothFactor = 4;
 
-Value* addressOf(const AccessGroup& group) { return getLoadStorePointerOperand(group.anchor); }
-
 bool canPermute(const AccessGroup& group, unsigned leastElementSize) {
   const auto* load = dyn_cast<LoadInst>(group.anchor);
   const unsigned size = elementSize(*group.anchor);
@@ -38,7 +36,7 @@ bool canPermute(const AccessGroup& group, unsigned leastElementSize) {
 }
 
 /// The bytes that an indexed load can reach, or more than any table has if its records are not whole elements apart.
-uint64_t reachOf(const AccessGroup& group, const IndexedAddress& indexed) {
+uint64_t tableSize(const AccessGroup& group, const IndexedAddress& indexed) {
   const unsigned size = elementSize(*group.anchor);
   return indexed.scale % size == 0 ? (indexed.count - 1) * indexed.scale + group.length() * size : UINT32_MAX;
 }
@@ -54,10 +52,10 @@ std::optional<unsigned> permutationsFor(const AccessGroup& group, uint64_t bytes
 /// The size of the constant that a load's address lies in, if all its elements are aligned with that constant's start.
 std::optional<uint64_t> wholeTableSize(const AccessGroup& group) {
   const unsigned size = elementSize(*group.anchor);
-  const std::optional<uint64_t> bytes = constantTableSize(addressOf(group));
+  const std::optional<uint64_t> bytes = constantTableSize(group.address());
   const bool isAligned =
       getLoadStoreAlignment(group.anchor) >= Align(size) &&
-      addressOf(group)->stripInBoundsOffsets()->getPointerAlignment(group.anchor->getDataLayout()) >= Align(size);
+      group.address()->stripInBoundsOffsets()->getPointerAlignment(group.anchor->getDataLayout()) >= Align(size);
   return bytes && *bytes % size == 0 && isAligned ? bytes : std::nullopt;
 }
 
@@ -94,14 +92,15 @@ class Lookup {
         size_(elementSize(*group.anchor)),
         registerType_(FixedVectorType::get(builder_.getIntNTy(8 * size_), registerBytes / size_)) {}
 
-  Values inConstant(uint64_t bytes) {
-    const auto [table, offsets] = narrowOffsets(builder_, values_.vector(addressOf(group_), part_));
+  Values inConstant(uint64_t bytes, function_ref<Values()> gather) {
+    const auto [table, offsets] = narrowOffsets(builder_, values_.vector(group_.address(), part_));
+    if (!isa_and_present<GlobalVariable>(table)) return gather();
     Value* anchors = builder_.CreateAShr(offsets, Log2_32(size_));
     return fields(table, bytes, builder_.CreateAdd(anchors, constantLike(anchors, group_.leastOffset)));
   }
 
   Values inTable(const IndexedAddress& indexed, function_ref<Values()> gather) {
-    const uint64_t bytes = reachOf(group_, indexed);
+    const uint64_t bytes = tableSize(group_, indexed);
     Value* start = recordAddress(indexed, constantLike(indexed.index(), indexed.least));
     const auto permute = [&] {
       Value* indices = builder_.CreateIntCast(values_.vector(indexed.index(), part_), VectorType::getInteger(type_),
@@ -242,12 +241,12 @@ class Lookup {
 
 std::optional<unsigned> permutationsForTable(const AccessGroup& group, const Shapes& shapes, ScalarEvolution& evolution,
                                              unsigned leastElementSize) {
-  if (!canPermute(group, leastElementSize) || shapes.likely(addressOf(group))[Lanes]) return std::nullopt;
+  if (!canPermute(group, leastElementSize) || shapes.likely(group.address())[Lanes]) return std::nullopt;
   const unsigned lanes = shapes.lattice().extents[Lanes];
   if (const std::optional<unsigned> count = permutationsFor(group, wholeTableSize(group).value_or(0), lanes))
     return count;
-  const std::optional<IndexedAddress> indexed = findIndex(addressOf(group), shapes, evolution);
-  return indexed ? permutationsFor(group, reachOf(group, *indexed), lanes) : std::nullopt;
+  const std::optional<IndexedAddress> indexed = findIndex(group.address(), shapes, evolution);
+  return indexed ? permutationsFor(group, tableSize(group, *indexed), lanes) : std::nullopt;
 }
 
 bool Lookups::afford(unsigned permutations) {
@@ -265,16 +264,17 @@ Values Lookups::load(const AccessGroup& group, Part part, Value* mask, FixedVect
     return count && afford(*count);
   };
   Lookup lookup(values_, group, part, mask, type);
-  if (const uint64_t bytes = wholeTableSize(group).value_or(0); isWorthwhile(bytes)) return lookup.inConstant(bytes);
+  if (const uint64_t bytes = wholeTableSize(group).value_or(0); isWorthwhile(bytes))
+    return lookup.inConstant(bytes, gather);
 
   ScalarEvolution& evolution = analyses_.getResult<ScalarEvolutionAnalysis>(*group.anchor->getFunction());
-  const std::optional<IndexedAddress> indexed = findIndex(addressOf(group), values_.shapes, evolution);
+  const std::optional<IndexedAddress> indexed = findIndex(group.address(), values_.shapes, evolution);
   if (!indexed || indexed->scale % elementSize(*group.anchor) != 0) return gather();
-  if (isWorthwhile(reachOf(group, *indexed))) return lookup.inTable(*indexed, gather);
+  if (isWorthwhile(tableSize(group, *indexed))) return lookup.inTable(*indexed, gather);
 
   // A window on a constant could be seen to reach outside it.
-  const bool mayBeClose = !values_.shapes.likely(addressOf(group))[Lanes] &&
-                          looksSmooth(indexed->index(), values_.shapes) && !constantTableSize(addressOf(group)) &&
+  const bool mayBeClose = !values_.shapes.likely(group.address())[Lanes] &&
+                          looksSmooth(indexed->index(), values_.shapes) && !constantTableSize(group.address()) &&
                           indexed->scale <= registerBytes && indexed->index()->getType()->getIntegerBitWidth() > 8 &&
                           group.length() * elementSize(*group.anchor) <= registerBytes;
   return mayBeClose && lanes >= leastWindowLanes && afford(4 + group.members.size()) ? lookup.inWindow(*indexed, gather)

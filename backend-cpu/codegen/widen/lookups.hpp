@@ -22,7 +22,8 @@ class Lookups {
 
   /// Returns a vector of `type` for each field of a group of loads. If the index has few values, they come from the
   /// whole table; otherwise from a window round the middle lane, if all lanes turn out to lie in it. `gather` gives
-  /// them where neither works. Other bytes may be read, but only in a page that an active lane reads.
+  /// them where neither works. Other bytes may be read, but only in the same constant, in local memory, or in a page
+  /// that an active lane reads.
   Values load(const AccessGroup& group, Part part, llvm::Value* mask, llvm::FixedVectorType* type,
               llvm::function_ref<Values()> gather);
 

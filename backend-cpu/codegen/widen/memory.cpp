@@ -52,7 +52,7 @@ class RecordAccess {
         lookups_(lookups),
         scattered_(values, group, target),
         group_(group),
-        address_(getLoadStorePointerOperand(group.anchor)),
+        address_(group.address()),
         isStore_(isa<StoreInst>(group.anchor)),
         lanes_(values.gang.lanes),
         size_(elementSize(*group.anchor)),

@@ -39,7 +39,7 @@ ScatteredAccess::ScatteredAccess(GangValues& values, const AccessGroup& group, c
       builder_(values.builder),
       target_(target),
       aliases_(group.anchor->getAAMetadata()),
-      address_(getLoadStorePointerOperand(group.anchor)),
+      address_(group.address()),
       isStore_(isa<StoreInst>(group.anchor)),
       walksForward_(group.anchor->hasMetadata(forwardWalkKind)),
       alignment_(commonAlignment(getLoadStoreAlignment(group.anchor), elementSize(*group.anchor))),
@@ -80,8 +80,7 @@ Value* ScatteredAccess::addresses(Part part, unsigned field) {
   Value* all = values_.vector(address_, part);
   if (const int64_t offset = firstByte_ + field * size_; offset != 0)
     all = builder_.CreatePtrAdd(all, builder_.getInt64(offset));
-  const unsigned space = address_->getType()->getPointerAddressSpace();
-  if (space != address_space::Local && space != address_space::Private) return all;
+  if (address_->getType()->getPointerAddressSpace() != address_space::Local) return all;
   const auto [root, offsets] = narrowOffsets(builder_, all);
   return root != nullptr ? builder_.CreatePtrAdd(root, offsets) : all;
 }
@@ -133,9 +132,11 @@ Values ScatteredAccess::asIntegers(Part part, unsigned length, Value* mask, cons
   const unsigned lanes = values_.gang.lanes;
   Type* record = builder_.getIntNTy(8 * size_ * length);
   Value* records = nullptr;
-  if (isStore_)
-    records = builder_.CreateBitCast(regroup(builder_, joinFields(builder_, stored), lanes * length)[0],
+  if (isStore_) {
+    const Values fields(map_range(stored, [&](Value* field) { return builder_.CreateFreeze(field); }));
+    records = builder_.CreateBitCast(regroup(builder_, joinFields(builder_, fields), lanes * length)[0],
                                      values_.vectorType(record));
+  }
   records = moveVector(addresses(part, 0), record, mask, records);
   if (isStore_) return {};
   Value* elements = builder_.CreateBitCast(records, FixedVectorType::get(element_, lanes * length));

@@ -28,8 +28,7 @@ class Widener {
         groups_(source, shapes_, analyses),
         target_(analyses.getResult<TargetIRAnalysis>(source)),
         builder_(source.getContext()),
-        values_(gang, shapes_, builder_,
-                packedRows(gang, target_.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector) / 8)),
+        values_(gang, shapes_, builder_, target_.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector) / 8),
         lookups_(values_, analyses, leastPermutedElement) {}
 
   Function* run() {
