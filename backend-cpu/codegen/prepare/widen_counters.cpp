@@ -8,6 +8,7 @@
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 #include "compiler/builtins/address_space.hpp"
+#include "support/llvm-releases/evolution.hpp"
 
 using namespace llvm;
 
@@ -36,7 +37,7 @@ bool widenCounters(Function& kernel, FunctionAnalysisManager& analyses) {
   const LoopInfo& loops = analyses.getResult<LoopAnalysis>(kernel);
   const DominatorTree& dominators = analyses.getResult<DominatorTreeAnalysis>(kernel);
   ScalarEvolution& evolution = analyses.getResult<ScalarEvolutionAnalysis>(kernel);
-  SCEVExpander expander(evolution, kernel.getDataLayout(), "counter");
+  SCEVExpander expander = portable::expanderFor(evolution, "counter");
   bool changed = false;
   for (Instruction* access : to_vector(make_pointer_range(instructions(kernel)))) {
     GetElementPtrInst* element = indexedElement(*access);
