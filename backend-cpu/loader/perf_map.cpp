@@ -16,7 +16,8 @@ void nameForPerf(const LoadedObject& object, std::string_view name) {
   static const bool isOn = isSwitchedOn("TUFF_PERF");
   if (!isOn) return;
   const ByteView code = object.section(".text");
-  std::string line = fmt::format("{:x} {:x} {}", reinterpret_cast<uintptr_t>(code.data()), code.size(), name);
+  // Without the word before it, perf would overlook a name of one or two letters.
+  std::string line = fmt::format("{:x} {:x} kernel {}", reinterpret_cast<uintptr_t>(code.data()), code.size(), name);
   std::ranges::replace(line, '\n', ' ');
   line += '\n';
 

@@ -119,7 +119,7 @@ TEST_CASE("TUFF_PERF lists kernels where perf looks for them") {
 map=/tmp/perf-$!.map
 wait
 trap 'rm "$map"' EXIT
-grep -E '^[0-9a-f]{8,} [1-9a-f][0-9a-f]+ mirror$' "$map")");
+grep -E '^[0-9a-f]{8,} [1-9a-f][0-9a-f]+ kernel mirror$' "$map")");
   CHECK_THAT(output, ContainsSubstring(" mirror\n"));
 }
 
