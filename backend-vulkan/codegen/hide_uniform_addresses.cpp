@@ -9,7 +9,9 @@ using namespace llvm;
 
 void hideUniformAddresses(Function& function) {
   IRBuilder<> builder(&function.getEntryBlock(), function.getEntryBlock().getFirstInsertionPt());
-  Value* id = builder.CreateZExtOrTrunc(readBuiltIn(builder, spv::BuiltIn::LocalInvocationId, 0), builder.getInt64Ty());
+  // A local id would not do: the driver knows it to be zero where the local size is 1.
+  Value* lane = readBuiltIn(builder, spv::BuiltIn::SubgroupLocalInvocationId, 0);
+  Value* id = builder.CreateZExtOrTrunc(lane, builder.getInt64Ty());
   Value* zero = builder.CreateAnd(id, readInput(builder, builder.getInt64Ty(), offsetof(DispatchInputs, zero)));
   for (LoadInst* load : instructionsOf<LoadInst>(function)) {
     const unsigned space = load->getPointerAddressSpace();
