@@ -2,7 +2,8 @@
 
 // The sub-groups share out the 32 rows of their work-group.
 kernel void sub_group_gemv(global const float* a, global const float* x, global float* y, int n) {
-  for (int row = get_group_id(0) * 32 + get_sub_group_id(); row < get_group_id(0) * 32 + 32; row += get_num_sub_groups()) {
+  for (int row = get_group_id(0) * 32 + get_sub_group_id(); row < get_group_id(0) * 32 + 32;
+       row += get_num_sub_groups()) {
     float sum = 0;
     for (int k = get_sub_group_local_id(); k < n; k += get_sub_group_size()) sum += a[row * n + k] * x[k];
     sum = sub_group_reduce_add(sum);

@@ -48,7 +48,8 @@ CASE(records_have_odd_lengths) {
   }
   for (int field = 0; field < 3; ++field) target[10 + field] = source[1000 + field];
   for (int field = 0; field < 5; ++field) ((global uchar*)target)[60 + field] = ((global const uchar*)source)[field];
-  for (int field = 0; field < 2; ++field) ((global ushort*)target)[40 + field] = ((global const ushort*)source)[9 - field];
+  for (int field = 0; field < 2; ++field)
+    ((global ushort*)target)[40 + field] = ((global const ushort*)source)[9 - field];
 }
 
 CASE(records_change_in_place) {
