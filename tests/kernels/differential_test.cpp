@@ -63,6 +63,8 @@ TEST_CASE("random kernels agree with the host compiler") {
   std::string sources;
   for (uint32_t seed = 0; seed < (device.isCpu() ? 40 : 15); ++seed)
     sources += kernels.emplace_back(generateKernel(seed)).source;
+  // In work-groups of one, it has a wild load in a branch that nobody takes, which lavapipe 26 is apt to run.
+  sources += kernels.emplace_back(generateKernel(4122)).source;
   const Reference reference(sources);
   for (const RandomKernel& kernel : kernels) {
     INFO(kernel.trial.kernel);

@@ -143,15 +143,3 @@ TEST_CASE("a loop that runs no times loads nothing") {
                                           {.global = {20}}, std::vector<cl_ulong>{0});
   CHECK(values == std::vector<cl_uint>(20, 1));
 }
-
-TEST_CASE("a branch that is not taken loads nothing, even in work-groups of one") {
-  const TestDevice device = GENERATE(everyDevice());
-  const auto values = device.run<cl_uint>(R"(
-    __attribute__((reqd_work_group_size(1, 1, 1)))
-    kernel void k(global uint* out, global uint* in, ulong far) {
-      const size_t id = get_group_id(0);
-      out[id] = id >= 11 ? in[id + far] : 9;
-    })",
-                                          {.global = {5}, .local = {1}}, std::vector<cl_uint>(1), cl_ulong{1} << 50);
-  CHECK(values == std::vector<cl_uint>(5, 9));
-}
