@@ -1,3 +1,5 @@
+#include <sys/auxv.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -25,7 +27,8 @@ ApiHandle handleAt(cl_uint index, size_t size, const void* value) {
 /// A program that has mixed up its arguments gives a number for a handle. Few numbers could be an object's address.
 bool couldBeAnObject(const void* handle) {
   const auto address = reinterpret_cast<uintptr_t>(handle);
-  return address >= uintptr_t{1} << 22 && address < uintptr_t{1} << 56 && address % alignof(Handle) == 0;
+  static const uintptr_t least = std::min<uintptr_t>(1 << 22, getauxval(AT_PHDR));  // The heap lies above the program.
+  return address >= least && address < uintptr_t{1} << 56 && address % alignof(Handle) == 0;
 }
 
 /// An object of another context is as invalid here as any other handle.

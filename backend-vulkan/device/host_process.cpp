@@ -20,7 +20,7 @@ std::atomic<bool> isExiting = false;
 std::atomic<unsigned> forks = 0;
 
 void awaitWork() {
-  const uint64_t deadline = hostNanoseconds() + patienceNanoseconds;
+  static const uint64_t deadline = hostNanoseconds() + patienceNanoseconds;
   while (unfinishedWork != 0 && hostNanoseconds() < deadline) usleep(500);
 }
 

@@ -89,10 +89,10 @@ void life(Job& job) {
 }
 
 const JobRows rows("assorted/media.cl", {{"block-matching", blockMatching},
-                                       {"cosine-transform", cosineTransform},
-                                       {"bilateral", bilateral},
-                                       {"max-pool", maxPool},
-                                       {"life", life}});
+                                         {"cosine-transform", cosineTransform},
+                                         {"bilateral", bilateral},
+                                         {"max-pool", maxPool},
+                                         {"life", life}});
 
 }  // namespace
 }  // namespace bench

@@ -99,10 +99,10 @@ void stringSearch(Job& job) {
 }
 
 const JobRows rows("assorted/numeric.cl", {{"binomial-options", binomialOptions},
-                                         {"layer-norm", layerNorm},
-                                         {"covariance", covariance},
-                                         {"chacha20", chaCha},
-                                         {"string-search", stringSearch}});
+                                           {"layer-norm", layerNorm},
+                                           {"covariance", covariance},
+                                           {"chacha20", chaCha},
+                                           {"string-search", stringSearch}});
 
 }  // namespace
 }  // namespace bench

@@ -60,6 +60,7 @@ struct ProgramVariables {
   Bytes initialValue;
   /// Offsets of the 64-bit words to which the device address of the storage must be added.
   std::vector<uint64_t> relocations;
+  uint64_t alignment = 1;
 };
 
 struct Reflection {

@@ -18,8 +18,6 @@ namespace {
 
 using namespace llvm;
 
-constexpr uint64_t maxAlignment = 4096;  // That of the storage which the driver provides.
-
 using Offsets = MapVector<GlobalVariable*, uint64_t>;
 
 std::vector<GlobalValue*> variablesToStore(Module& module) {
@@ -119,12 +117,12 @@ ProgramVariables lowerProgramVariables(Module& module) {
   const DataLayout& layout = module.getDataLayout();
   Offsets offsets;
   uint64_t size = 0;
+  Align alignment;
   for (GlobalValue* value : variablesToStore(module)) {
     auto* variable = dyn_cast<GlobalVariable>(value);
     require(variable != nullptr && variable->getAddressSpace() != address_space::Local, CL_BUILD_PROGRAM_FAILURE,
             "a program-scope variable cannot hold the address of '{}'", value->getName().str());
-    require(layout.getPreferredAlign(variable) <= maxAlignment, CL_BUILD_PROGRAM_FAILURE,
-            "'{}' is aligned to more than {} bytes", value->getName().str(), maxAlignment);
+    alignment = std::max(alignment, layout.getPreferredAlign(variable));
     size = alignTo(size, layout.getPreferredAlign(variable));
     offsets[variable] = size;
     size += layout.getTypeAllocSize(variable->getValueType());
@@ -132,7 +130,7 @@ ProgramVariables lowerProgramVariables(Module& module) {
             "the program-scope variables take more than {} bytes", programVariablesLimit);
   }
 
-  ProgramVariables storage{.initialValue = Bytes(size)};
+  ProgramVariables storage{.initialValue = Bytes(size), .alignment = alignment.value()};
   InitialValueWriter writer(layout, offsets, storage);
   for (const auto& [variable, offset] : offsets) {
     if (variable->hasInitializer()) writer.write(variable->getInitializer(), offset);

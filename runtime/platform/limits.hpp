@@ -7,8 +7,6 @@ namespace tuff::limits {
 
 /// Of every allocation, sub-buffer and pointer to local memory: the size of the largest type, long16.
 constexpr size_t alignment = 128;
-/// The most that a program-scope variable gets.
-constexpr size_t variableAlignment = 4096;
 constexpr size_t argumentBytes = 4096;
 constexpr size_t constantBytes = size_t{4} << 20;
 constexpr size_t variableBytes = size_t{16} << 20;

@@ -1,19 +1,13 @@
 #include "runtime/program/executable.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "runtime/device/run_now.hpp"
-#include "runtime/platform/limits.hpp"
 #include "support/error.hpp"
 
 namespace tuff {
-namespace {
-
-/// More than the devices promise, for programs that do not ask. Arguments are copied to the stack.
-constexpr size_t toleratedArgumentBytes = 16 * limits::argumentBytes;
-
-}  // namespace
 
 std::span<const ArgumentInfo> declaredArguments(const KernelInfo& kernel) {
   return std::span(kernel.arguments).first(kernel.declaredArgumentCount);
@@ -38,9 +32,7 @@ Executable::Executable(Device& device, SharedBinary binary) : device_(device), b
 /// A binary may have been built for another device, and -cl-std=CL2.0 declares builtins whatever the device has.
 void Executable::checkDeviceSupports(const KernelInfo& kernel) const {
   const Capabilities& device = device_.capabilities();
-  require(kernel.argumentBlockSize <= toleratedArgumentBytes, CL_BUILD_PROGRAM_FAILURE,
-          "error: the arguments of kernel '{}' have {} bytes, and the device takes {}", kernel.name,
-          kernel.argumentBlockSize, limits::argumentBytes);
+
   require(!kernel.usesSubGroups || !device.subGroupSizes.empty(), CL_BUILD_PROGRAM_FAILURE,
           "error: kernel '{}' uses sub-groups, which the device lacks", kernel.name);
   require(kernel.requiredSubGroupSize == 0 || std::ranges::count(device.subGroupSizes, kernel.requiredSubGroupSize) > 0,
@@ -53,8 +45,10 @@ void Executable::checkDeviceSupports(const KernelInfo& kernel) const {
 
 void Executable::createVariables() {
   Bytes content = reflection().variables.initialValue;
-  variables_ = device_.allocate(content.size() + limits::variableAlignment);
-  variablesAddress_ = roundUp(variables_->deviceAddress(), limits::variableAlignment);
+  const uint64_t alignment = reflection().variables.alignment;
+  require(std::has_single_bit(alignment), CL_INVALID_BINARY, "the program's variables have no valid alignment");
+  variables_ = device_.allocate(content.size() + alignment);
+  variablesAddress_ = roundUp(variables_->deviceAddress(), alignment);
   for (const uint64_t offset : reflection().variables.relocations) {
     uint64_t address = 0;
     require(offset < content.size() && sizeof address <= content.size() - offset, CL_INVALID_BINARY,

@@ -49,6 +49,15 @@ uint64_t localMemoryBeforeArguments(const KernelInfo& info) {
   return hasArguments ? roundUp(info.localMemorySize, limits::alignment) : info.localMemorySize;
 }
 
+size_t checkedBlockSize(const KernelInfo& kernel) {
+  // More than the devices promise, for programs that do not ask. Arguments are copied to the stack.
+  constexpr size_t tolerated = 16 * limits::argumentBytes;
+  require(kernel.argumentBlockSize <= tolerated, CL_OUT_OF_RESOURCES,
+          "the arguments of kernel {} have {} bytes, and the device takes {}", kernel.name, kernel.argumentBlockSize,
+          limits::argumentBytes);
+  return kernel.argumentBlockSize;
+}
+
 /// Finds the arguments whose addresses no other one overlaps.
 class DistinctArguments {
  public:
@@ -77,7 +86,7 @@ class DistinctArguments {
 class Kernel::ArgumentWriter {
  public:
   ArgumentWriter(const Kernel& kernel, const Code& code, Job& job)
-      : kernel_(kernel), code_(code), job_(job), block_(job.allocateArguments(code.info->argumentBlockSize)) {}
+      : kernel_(kernel), code_(code), job_(job), block_(job.allocateArguments(checkedBlockSize(*code.info))) {}
 
   void fill(Launch& launch) {
     std::ranges::copy(kernel_.block_, block_.begin());

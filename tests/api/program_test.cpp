@@ -134,11 +134,21 @@ TEST_CASE("each way in which a launch can be wrong has its error code") {
   CHECK(launch(device, kernel, {0}) == CL_SUCCESS);
 }
 
-TEST_CASE("arguments that are far too large fail the build") {
+TEST_CASE("arguments that are far too large fail their own kernel's launch") {
   const TestDevice device = GENERATE(everyDevice());
-  const BuildOutcome outcome = device.tryBuild("typedef struct { int a[1 << 22]; } S; kernel void k(S s) {}");
-  CHECK(outcome.status == CL_BUILD_PROGRAM_FAILURE);
-  CHECK(outcome.log.find("have 16777216 bytes") != std::string::npos);
+  const TestProgram program = device.build(R"(
+    typedef struct { int a[1 << 22]; } S;
+    kernel void k(S s) {}
+    kernel void other(global int* out) { *out = 7; })");
+  const Owned<cl_kernel> kernel = program.kernel();
+  const std::vector<cl_int> value(1 << 22);
+  CL_OK(clSetKernelArg(kernel, 0, value.size() * sizeof(cl_int), value.data()));
+  const size_t size = 1;
+  CHECK(clEnqueueNDRangeKernel(device.queue(), kernel, 1, nullptr, &size, nullptr, 0, nullptr, nullptr) ==
+        CL_OUT_OF_RESOURCES);
+  std::vector<cl_int> out(1);
+  program.run("other", {.global = {1}}, out);
+  CHECK(out[0] == 7);
 }
 
 TEST_CASE("a range needs as many dimensions as the work-groups that its kernel requires") {

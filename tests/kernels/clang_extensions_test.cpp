@@ -13,7 +13,7 @@ TEST_CASE("variables have the alignment that they ask for") {
   device
       .build(R"(
         #define ALIGNED __attribute__((aligned(4096)))
-        global char before = 1, inProgram[3] ALIGNED;
+        global char before = 1, inProgram[3] __attribute__((aligned(16384)));
         constant char table[3] ALIGNED = {1, 2, 3};
         kernel void k(global ulong4* addresses) {
           local char first[3], inGroup[3] __attribute__((aligned(16384)));
@@ -25,7 +25,7 @@ TEST_CASE("variables have the alignment that they ask for") {
       .run("k", {.global = {5}}, addresses);
   for (size_t index = 0; index < addresses.size(); ++index) {
     CAPTURE(index);
-    CHECK(addresses[index] % (index % 4 == 3 ? 16384 : 4096) == 0);
+    CHECK(addresses[index] % (index % 4 == 0 || index % 4 == 3 ? 16384 : 4096) == 0);
   }
 }
 
