@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 
@@ -21,6 +22,11 @@ class Contest {
   struct Samples {
     std::array<double, maxSamples> values{};  ///< In ascending order.
     unsigned count = 0;
+    double fastestLaunch = INFINITY;
+    double slowestLaunch = 0;
+    uint64_t itemCount = 0;
+    uint64_t nanoseconds = 0;
+    [[nodiscard]] double mean() const { return static_cast<double>(nanoseconds) / itemCount; }
     [[nodiscard]] double median() const { return values[(count - 1) / 2]; }
   };
 
@@ -30,6 +36,8 @@ class Contest {
     uint64_t nanoseconds = 0;
   };
 
+  [[nodiscard]] bool isUneven() const;
+  [[nodiscard]] bool isTurnOver() const;
   [[nodiscard]] std::optional<bool> verdict() const;
 
   std::array<Samples, 2> samples_;

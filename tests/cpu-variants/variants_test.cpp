@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
@@ -36,6 +37,16 @@ TEST_CASE("a challenger must be clearly faster") {
 TEST_CASE("launches that alternate between short and long do not favour a slower challenger") {
   CHECK_FALSE(challengerWins(1.2, {1, 1.1}));
   CHECK_FALSE(challengerWins(1.2, {1.1, 1}));
+}
+
+TEST_CASE("launches that swell and shrink are compared over whole cycles") {
+  std::vector<double> levels{0.5, 0.5, 0.5, 1, 2, 5, 14, 18, 6, 1, 0.5, 0.5};
+  for (size_t phase = 0; phase < levels.size(); ++phase) {
+    CAPTURE(phase);
+    std::rotate(levels.begin(), levels.begin() + 1, levels.end());
+    CHECK_FALSE(challengerWins(1.2, levels));
+    CHECK(challengerWins(0.6, levels));
+  }
 }
 
 TEST_CASE("a slower challenger gains nothing by leaving the caches cold") { CHECK_FALSE(challengerWins(1.2, {1}, 5)); }
