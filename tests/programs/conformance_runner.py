@@ -70,10 +70,10 @@ class Runner(unittest.TestCase):
         self.assertFalse(quick.is_settled(None))
 
     def test_only_new_failures_and_new_skips_are_regressions(self):
-        for now, before in (("fail", "pass"), ("crash", NOT_RUN), ("skip", "pass")):
-            self.assertTrue(is_regression(Result(now), Result(before)))
-        for now, before in (("crash", "fail"), ("pass", "fail"), ("skip", NOT_RUN), (NOT_RUN, "pass")):
-            self.assertFalse(is_regression(Result(now), Result(before)))
+        for outcome, before in (("fail", "pass"), ("crash", NOT_RUN), ("skip", "pass")):
+            self.assertTrue(is_regression(Result(outcome), Result(before)))
+        for outcome, before in (("crash", "fail"), ("pass", "fail"), ("skip", NOT_RUN), (NOT_RUN, "pass")):
+            self.assertFalse(is_regression(Result(outcome), Result(before)))
 
     def test_the_table_keeps_the_four_outcomes_apart(self):
         statuses = ["pass", "fail", "timeout", *["skip"] * 3, *[NOT_RUN] * 4]
