@@ -109,7 +109,7 @@ cl_int clEnqueueCommandBufferKHR(cl_uint queueCount, cl_command_queue* queues, c
     {
       const auto lock = buffer.lock();
       require(buffer.isExecutable(), CL_INVALID_OPERATION, "the command buffer is not finalized, or lacks arguments");
-      buffer.addTo(task->job());
+      buffer.addTo(*task);
     }
     commitTask(*task, timing);
   });

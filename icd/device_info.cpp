@@ -218,8 +218,9 @@ void answerAboutExecution(const Capabilities& device, cl_device_info name, const
     case CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: return reply.value<cl_bitfield>(0);
     case CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR:            return reply.value<cl_bitfield>(allMutableFields);
     case CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR:
-      return reply.value<cl_bitfield>(CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR |
-                                      CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR);
+      return reply.value<cl_bitfield>(
+          CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR | CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR |
+          (device.usesHostAddresses ? CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR : 0));
     case CL_DEVICE_EXECUTION_CAPABILITIES:
       return reply.value<cl_bitfield>(CL_EXEC_KERNEL | (device.usesHostAddresses ? CL_EXEC_NATIVE_KERNEL : 0));
     case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return reply.value<cl_bool>(CL_FALSE);

@@ -206,6 +206,7 @@ void* extensionFunction(std::string_view wanted) {
   TUFF_EXTENSION(clUpdateMutableCommandsKHR);
   TUFF_EXTENSION(clGetMutableCommandInfoKHR);
   TUFF_EXTENSION(clSetKernelArgDevicePointerEXT);
+  TUFF_EXTENSION(clGetImageRequirementsInfoEXT);
   TUFF_ALIAS(clSetKernelArgMemPointerINTEL, clSetKernelArgSVMPointer);
   TUFF_ALIAS(clGetKernelSubGroupInfoKHR, clGetKernelSubGroupInfo);
   TUFF_ALIAS(clCreateProgramWithILKHR, clCreateProgramWithIL);

@@ -1,91 +1,14 @@
 // Creating and describing images.
-#include "builtins/include/pixel.h"
+#include <algorithm>
+
+#include "icd/image_layout.hpp"
 #include "icd/memory_flags.hpp"
-#include "icd/regions.hpp"
 #include "icd/reply.hpp"
-#include "runtime/platform/limits.hpp"
+#include "runtime/queue/job.hpp"
 
 using namespace tuff;
 
 namespace {
-
-constexpr cl_channel_order firstOrder = CL_R;
-constexpr cl_channel_order lastOrder = CL_ABGR;
-constexpr cl_channel_type firstType = CL_SNORM_INT8;
-constexpr cl_channel_type lastType = CL_UNORM_INT_101010_2;
-
-bool isImageType(cl_mem_object_type type) {
-  return type >= CL_MEM_OBJECT_IMAGE2D && type <= CL_MEM_OBJECT_IMAGE1D_BUFFER;
-}
-bool isArray(cl_mem_object_type type) {
-  return type == CL_MEM_OBJECT_IMAGE1D_ARRAY || type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
-}
-bool isPlanar(cl_mem_object_type type) { return type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE2D_ARRAY; }
-bool hasSlices(cl_mem_object_type type) { return isArray(type) || type == CL_MEM_OBJECT_IMAGE3D; }
-
-bool isSupportedFor(cl_mem_object_type type, PixelFormat format) {
-  return isSupported(format) && (format.order != CL_DEPTH || isPlanar(type));
-}
-
-/// Whether the specification has such a format at all.
-bool isValid(PixelFormat format) {
-  if (format.order < firstOrder || format.order > lastOrder || format.type < firstType || format.type > lastType) {
-    return false;
-  }
-  if (format.type == CL_UNORM_INT_101010_2) return format.order == CL_RGBA;
-  switch (format.order) {
-    case CL_Rx:
-    case CL_RGx:   return isSupported({CL_R, format.type});
-    case CL_RGBx:  return isSupported({CL_RGB, format.type});
-    case CL_sRGB:
-    case CL_sRGBx: return format.type == CL_UNORM_INT8;
-    default:       return isSupported(format);
-  }
-}
-
-uint32_t checkedPixelSize(const cl_image_format* given, cl_mem_object_type type) {
-  require(given != nullptr, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "the format is null");
-  const PixelFormat format{given->image_channel_order, given->image_channel_data_type};
-  require(isSupportedFor(type, format),
-          isValid(format) ? CL_IMAGE_FORMAT_NOT_SUPPORTED : CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
-          "there are no such images with channel order {:#x} and type {:#x}", format.order, format.type);
-  return pixelBytes(format);
-}
-
-Size3 checkedSize(const cl_image_desc& image) {
-  const cl_mem_object_type type = image.image_type;
-  const bool isVolume = type == CL_MEM_OBJECT_IMAGE3D;
-  const Size3 size{image.image_width, isVolume || isPlanar(type) ? image.image_height : 1,
-                   isVolume        ? image.image_depth
-                   : isArray(type) ? image.image_array_size
-                                   : 1};
-  Size3 limit{limits::image2dSize, limits::image2dSize, limits::imageLayers};
-  if (isVolume) limit.fill(limits::image3dSize);
-  if (type == CL_MEM_OBJECT_IMAGE1D_BUFFER) limit[0] = limits::imageBufferPixels;
-  for (size_t axis = 0; axis < 3; ++axis) {
-    require(size[axis] > 0 && size[axis] <= limit[axis], CL_INVALID_IMAGE_SIZE,
-            "the image's size must be from 1 to {}, not {}", limit[axis], size[axis]);
-  }
-  return size;
-}
-
-/// Sets the pitches, of which zero stands for the tightest. Wrong ones are the error `code`.
-void setPitches(ImageLayout& layout, cl_mem_object_type type, uint64_t rowPitch, uint64_t slicePitch, cl_int code) {
-  const uint64_t rowSize = layout.size[0] * layout.pixelSize;
-  layout.rowPitch = rowPitch ? rowPitch : rowSize;
-  require(layout.rowPitch >= rowSize && layout.rowPitch % layout.pixelSize == 0, code,
-          "the row pitch must be a multiple of the pixel's size, and at least {}", rowSize);
-  if (!hasSlices(type)) return;
-  const uint64_t sliceSize = checkedOffset(0, layout.size[1], layout.rowPitch, code);
-  layout.slicePitch = slicePitch ? slicePitch : sliceSize;
-  require(layout.slicePitch >= sliceSize && layout.slicePitch % layout.rowPitch == 0, code,
-          "the slice pitch must be a multiple of the row pitch, and at least {}", sliceSize);
-}
-
-uint64_t sizeInBytes(const ImageLayout& layout) {
-  return layout.slicePitch ? checkedOffset(0, layout.size[2], layout.slicePitch, CL_INVALID_IMAGE_SIZE)
-                           : checkedOffset(0, layout.size[1], layout.rowPitch, CL_INVALID_IMAGE_SIZE);
-}
 
 bool canReinterpret(const cl_image_format& from, const cl_image_format& to) {
   const auto plain = [](cl_channel_order order) -> cl_channel_order {
@@ -99,10 +22,10 @@ bool canReinterpret(const cl_image_format& from, const cl_image_format& to) {
 Memory::Description describeImageView(Context& context, cl_mem_flags flags, const cl_image_desc& image,
                                       ImageLayout layout) {
   Memory& parent = unwrapIn(context, image.mem_object, CL_INVALID_IMAGE_DESCRIPTOR);
-  const bool is2d = image.image_type == CL_MEM_OBJECT_IMAGE2D;
-  require(parent.isBuffer() ? is2d || image.image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER
-                            : is2d && parent.type() == CL_MEM_OBJECT_IMAGE2D,
+  require(parent.isBuffer() || (image.image_type == CL_MEM_OBJECT_IMAGE2D && parent.type() == CL_MEM_OBJECT_IMAGE2D),
           CL_INVALID_IMAGE_DESCRIPTOR, "such an image cannot be made from such a memory object");
+  require(!parent.isImmutable() || (flags & Memory::immutable), CL_INVALID_VALUE,
+          "an image that is made from an immutable memory object needs CL_MEM_IMMUTABLE_EXT");
   Memory::Description description = describeView(parent, flags, 0);
   if (parent.isImage()) {
     const ImageLayout& original = parent.image();
@@ -111,8 +34,9 @@ Memory::Description describeImageView(Context& context, cl_mem_flags flags, cons
     require(original.size == layout.size, CL_INVALID_IMAGE_DESCRIPTOR, "the size differs from the underlying image's");
     layout.rowPitch = original.rowPitch;
   } else {
-    setPitches(layout, image.image_type, is2d ? image.image_row_pitch : 0, 0, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
-    require(reinterpret_cast<uintptr_t>(description.applicationMemory) % layout.pixelSize == 0 || !is2d,
+    setPitchesInBuffer(layout, image, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
+    const size_t alignment = alignmentInBuffer(image.image_type, layout.pixelSize);
+    require(reinterpret_cast<uintptr_t>(description.applicationMemory) % alignment == 0,
             CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "the buffer's host pointer is not aligned to a pixel");
     require(sizeInBytes(layout) <= parent.size(), CL_INVALID_IMAGE_SIZE, "the image does not fit in the buffer");
   }
@@ -126,16 +50,13 @@ cl_mem createImage(Context& context, const cl_mem_properties* properties, cl_mem
                    cl_int pitchCode = CL_INVALID_IMAGE_DESCRIPTOR) {
   auto parsed = parseProperties(properties, CL_INVALID_PROPERTY, [](cl_ulong, cl_ulong) { return false; });
   checkMemoryFlags(flags);
-  require(image && isImageType(image->image_type) && image->num_mip_levels == 0 && image->num_samples == 0,
-          CL_INVALID_IMAGE_DESCRIPTOR, "the description is null, or has a wrong type, mip levels or samples");
+  ImageLayout onHost = checkedLayout(format, image);
   const cl_mem_object_type type = image->image_type;
-  const uint32_t pixelSize = checkedPixelSize(format, type);
-  ImageLayout onHost{*format, pixelSize, checkedSize(*image)};
 
   Memory::Description description{.flags = flags, .image = onHost};
   if (image->mem_object || type == CL_MEM_OBJECT_IMAGE1D_BUFFER) {
     description = describeImageView(context, flags, *image, onHost);
-    checkHostPointer(flags, hostPointer);
+    require(!hostPointer, CL_INVALID_HOST_PTR, "a view of a memory object takes no host pointer");
   } else {
     checkHostPointer(flags, hostPointer);
     require(hostPointer || (image->image_row_pitch == 0 && (image->image_slice_pitch == 0 || !hasSlices(type))),
@@ -155,7 +76,7 @@ cl_mem createImage(Context& context, const cl_mem_properties* properties, cl_mem
   if (flags & CL_MEM_COPY_HOST_PTR) {
     const ImageLayout& layout = created->image();
     created->storage().initialize({nullptr, Place::onHost(hostPointer).offset, onHost.rowPitch, onHost.slicePitch},
-                                  {layout.size[0] * pixelSize, layout.size[1], layout.size[2]}, layout.rowPitch,
+                                  {layout.size[0] * layout.pixelSize, layout.size[1], layout.size[2]}, layout.rowPitch,
                                   layout.slicePitch);
   }
   return created->giveToApplication();
@@ -164,15 +85,15 @@ cl_mem createImage(Context& context, const cl_mem_properties* properties, cl_mem
 void answerImageQuery(const Memory& memory, cl_image_info name, const Reply& reply) {
   require(memory.isImage(), CL_INVALID_MEM_OBJECT, "the memory object is not an image");
   const ImageLayout& image = memory.image();
-  const bool isVolume = memory.type() == CL_MEM_OBJECT_IMAGE3D;
+
   switch (name) {
     case CL_IMAGE_FORMAT:         return reply.value<cl_image_format>(image.format);
     case CL_IMAGE_ELEMENT_SIZE:   return reply.value<size_t>(image.pixelSize);
     case CL_IMAGE_ROW_PITCH:      return reply.value<size_t>(image.rowPitch);
     case CL_IMAGE_SLICE_PITCH:    return reply.value<size_t>(image.slicePitch);
     case CL_IMAGE_WIDTH:          return reply.value<size_t>(image.size[0]);
-    case CL_IMAGE_HEIGHT:         return reply.value<size_t>(isVolume || isPlanar(memory.type()) ? image.size[1] : 0);
-    case CL_IMAGE_DEPTH:          return reply.value<size_t>(isVolume ? image.size[2] : 0);
+    case CL_IMAGE_HEIGHT:         return reply.value<size_t>(hasRows(memory.type()) ? image.size[1] : 0);
+    case CL_IMAGE_DEPTH:          return reply.value<size_t>(isVolume(memory.type()) ? image.size[2] : 0);
     case CL_IMAGE_ARRAY_SIZE:     return reply.value<size_t>(isArray(memory.type()) ? image.size[2] : 0);
     case CL_IMAGE_BUFFER:         return reply.handleOrNull(memory.parent());
     case CL_IMAGE_NUM_MIP_LEVELS:
@@ -218,18 +139,12 @@ cl_mem clCreateImage3D(cl_context handle, cl_mem_flags flags, const cl_image_for
 cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem_object_type type, cl_uint capacity,
                                   cl_image_format* formats, cl_uint* count) {
   return apiCall(context, [&](Context&) {
-    checkMemoryFlags(flags & ~cl_mem_flags{CL_MEM_KERNEL_READ_AND_WRITE});
+    checkFlagsOfImageQuery(flags);
     require(isImageType(type), CL_INVALID_VALUE, "{:#x} is no type of image", type);
     require(!formats || capacity > 0, CL_INVALID_VALUE, "there is no room for the formats");
-    cl_uint found = 0;
-    for (cl_channel_order order = firstOrder; order <= lastOrder; ++order) {
-      for (cl_channel_type channelType = firstType; channelType <= lastType; ++channelType) {
-        if (!isSupportedFor(type, {order, channelType})) continue;
-        if (formats && found < capacity) formats[found] = {order, channelType};
-        ++found;
-      }
-    }
-    if (count) *count = found;
+    const std::vector<cl_image_format> supported = supportedFormats(type);
+    if (formats) std::copy_n(supported.begin(), std::min<size_t>(capacity, supported.size()), formats);
+    if (count) *count = supported.size();
   });
 }
 

@@ -72,10 +72,10 @@ Memory* imageArgument(const Kernel& kernel, cl_uint index, cl_mem handle) {
   require(image.isImage(), CL_INVALID_MEM_OBJECT, "argument {} takes an image", index);
   require(takesImagesOf(argument, image.type()), CL_INVALID_MEM_OBJECT, "argument {} takes an {}", index,
           argument.typeName);
-  const cl_mem_flags forbidden = argument.access == CL_KERNEL_ARG_ACCESS_READ_ONLY    ? CL_MEM_WRITE_ONLY
-                                 : argument.access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY ? CL_MEM_READ_ONLY
-                                                                                      : 0;
-  require(!(image.flags() & forbidden), CL_INVALID_ARG_VALUE, "the image's flags forbid what argument {} does", index);
+  const bool isAllowed = argument.access == CL_KERNEL_ARG_ACCESS_READ_ONLY    ? !(image.flags() & CL_MEM_WRITE_ONLY)
+                         : argument.access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY ? image.kernelsMayWrite()
+                                                                              : !image.isImmutable();
+  require(isAllowed, CL_INVALID_ARG_VALUE, "the image's flags forbid what argument {} does", index);
   return &image;
 }
 

@@ -30,8 +30,8 @@ void addLaunch(Task& task, cl_kernel handle, const RangeArguments& arguments) {
   Job& job = task.job();
   Kernel& kernel = unwrapIn(job.context(), handle);
   const NDRange range = checkedRange(kernel, job.slot(), arguments);
-  if (kernel.enqueuesOn(job.slot())) return launchWithChildren(task, kernel, range);
-  kernel.addLaunch(job, range);
+  if (!kernel.enqueuesOn(job.slot())) return kernel.addLaunch(job, range);
+  task.callOnHost([&task, run = addLaunchWithChildren(job, kernel, range)] { task.noteChildrenStart(run()); });
 }
 
 }  // namespace

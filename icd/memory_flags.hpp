@@ -8,7 +8,9 @@ namespace tuff {
 constexpr cl_mem_flags kernelAccessFlags = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
 
 void checkMemoryFlags(cl_mem_flags flags);
-/// Checks that there is a pointer exactly when the flags ask for one.
+/// For the functions that say which images there can be.
+void checkFlagsOfImageQuery(cl_mem_flags flags);
+/// Checks that there is a pointer exactly when the flags ask for one, as those of an immutable object must.
 void checkHostPointer(cl_mem_flags flags, const void* pointer);
 
 /// The description of a view that starts `offset` bytes into `parent`. It may not allow more than its parent does, and

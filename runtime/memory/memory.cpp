@@ -26,6 +26,8 @@ Memory::~Memory() {
   destructorCallbacks_.call(handle());
 }
 
+void Memory::requireMutable() const { require(!isImmutable(), CL_INVALID_OPERATION, "the memory object is immutable"); }
+
 void Memory::addMapping(void* pointer, const Mapping& mapping) {
   const std::lock_guard lock(mappingsMutex_);
   mappings_.emplace(pointer, mapping);

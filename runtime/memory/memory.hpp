@@ -45,6 +45,9 @@ class Memory final : public Object<cl_mem, ObjectKind::Memory, CL_INVALID_MEM_OB
     cl_uint maxPackets = 0;
   };
 
+  /// CL_MEM_IMMUTABLE_EXT, which the packaged Khronos headers may not have.
+  static constexpr cl_mem_flags immutable = 1 << 6;
+
   static Ref<Memory> create(Context& context, Description description);
   Memory(Context& context, Description description);
   ~Memory() override;
@@ -59,6 +62,11 @@ class Memory final : public Object<cl_mem, ObjectKind::Memory, CL_INVALID_MEM_OB
   [[nodiscard]] bool isPipe() const { return type() == CL_MEM_OBJECT_PIPE; }
   [[nodiscard]] bool isImage() const { return description_.image.has_value(); }
   [[nodiscard]] const ImageLayout& image() const { return *description_.image; }
+
+  [[nodiscard]] bool isImmutable() const { return (flags() & immutable) != 0; }
+  [[nodiscard]] bool kernelsMayWrite() const { return (flags() & (CL_MEM_READ_ONLY | immutable)) == 0; }
+  /// Throws CL_INVALID_OPERATION if no command may change it.
+  void requireMutable() const;
 
   [[nodiscard]] Storage& storage() const { return *storage_; }
   [[nodiscard]] uint64_t offsetInStorage() const { return offsetInStorage_; }

@@ -26,6 +26,9 @@ struct Feature {
 /// Those that only add to the API, and that every device has.
 constexpr Feature platformTable[] = {
     {"cl_ext_buffer_device_address", always, CL_MAKE_VERSION(1, 0, 2)},
+    {"cl_ext_image_from_buffer"},
+    {"cl_ext_image_requirements_info", always, CL_MAKE_VERSION(0, 5, 0)},
+    {"cl_ext_immutable_memory_objects"},
     {"cl_khr_command_buffer", always, CL_MAKE_VERSION(0, 9, 8)},
     {"cl_khr_command_buffer_mutable_dispatch", always, CL_MAKE_VERSION(0, 9, 5)},
     {"cl_khr_create_command_queue"},

@@ -10,7 +10,7 @@ namespace {
 using Extent = LaunchCheck::Extent;
 
 Extent extentOf(const Memory& memory, Slot slot) {
-  return {memory.deviceAddress(slot), memory.size(), (memory.flags() & CL_MEM_READ_ONLY) == 0};
+  return {memory.deviceAddress(slot), memory.size(), memory.kernelsMayWrite()};
 }
 
 Extent extentAround(const std::byte* pointer, Context& context, Slot slot) {

@@ -30,7 +30,7 @@ ImageDescriptor describeImage(const Memory& memory, uint64_t address) {
 
 /// A pointer to const is no promise, since a cast can remove it.
 Access accessThrough(const ArgumentInfo& argument, const Memory& memory) {
-  const bool onlyReads = argument.kind == ArgumentKind::ConstantPointer || (memory.flags() & CL_MEM_READ_ONLY) ||
+  const bool onlyReads = argument.kind == ArgumentKind::ConstantPointer || !memory.kernelsMayWrite() ||
                          (argument.kind == ArgumentKind::Image && argument.access == CL_KERNEL_ARG_ACCESS_READ_ONLY);
   return onlyReads ? Access::Read : Access::Write;
 }
@@ -153,7 +153,7 @@ class Kernel::ArgumentWriter {
     if (argument.kind == ArgumentKind::PrintfBuffer)
       return job_.addPrintfArgument(code_.executable, &block_[argument.offset]);
     if (argument.kind == ArgumentKind::ProgramVariables) return store(argument, code_.executable->variablesAddress());
-    require(job_.enqueueArea != 0, CL_INVALID_OPERATION, "a kernel that enqueues others cannot be recorded");
+
     store(argument, job_.enqueueArea);
   }
 

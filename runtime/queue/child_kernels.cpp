@@ -7,7 +7,7 @@
 #include <map>
 
 #include "builtins/include/device_queue.h"
-#include "runtime/device/run_now.hpp"
+
 #include "runtime/platform/limits.hpp"
 #include "runtime/program/executable.hpp"
 #include "support/clock.hpp"
@@ -74,10 +74,7 @@ class Family {
 
  private:
   void execute(Job& job, Child* parent) {
-    job.openPrintfBuffers();
-    runNow(device_, job.commands());
-    job.printOutput();
-    if (parent) job.reportFaults();  // The task does so for its own job.
+    job.runAndWait();
     const auto* records = reinterpret_cast<const std::byte*>(area_.get() + 1);
     const size_t readyBefore = ready_.size();
     for (size_t offset = 0; offset < area_->used;) offset += adopt(records + offset, parent);
@@ -188,10 +185,10 @@ class Family {
 
 }  // namespace
 
-void launchWithChildren(Task& task, Kernel& kernel, const NDRange& range) {
-  auto family = std::make_shared<Family>(kernel, task.job().slot());
-  family->addLaunch(task.job(), kernel, range);
-  task.callOnHost([&task, family = std::move(family)] { task.noteChildrenStart(family->run(task.job())); });
+FamilyRun addLaunchWithChildren(Job& job, Kernel& kernel, const NDRange& range) {
+  auto family = std::make_shared<Family>(kernel, job.slot());
+  family->addLaunch(job, kernel, range);
+  return [&job, family = std::move(family)] { return family->run(job); };
 }
 
 }  // namespace tuff

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/queue/child_kernels.hpp"
+
 namespace tuff {
 
 cl_sync_point_khr CommandBuffer::record(Step step) {
@@ -16,16 +18,28 @@ bool CommandBuffer::isExecutable() const {
          });
 }
 
-void CommandBuffer::addTo(Job& job) const {
-  job.reserveCommands(steps_.size());
+void CommandBuffer::addTo(Task& task) const {
+  // A launch that may enqueue others ends a job, since they come before the next step.
+  std::vector<FamilyRun> families;
+  std::vector<std::shared_ptr<Job>> laterJobs;
+  Job* job = &task.job();
+  job->reserveCommands(steps_.size());
   for (const Step& step : steps_) {
-    if (const auto* launch = std::get_if<Ref<RecordedLaunch>>(&step)) {
-      const RecordedLaunch::State& state = (*launch)->state;
-      state.arguments->addLaunch(job, state.range);
+    const auto* launch = std::get_if<Ref<RecordedLaunch>>(&step);
+    if (!launch) {
+      job->append(*std::get<std::unique_ptr<Job>>(step));
+    } else if (const RecordedLaunch::State& state = (*launch)->state; state.arguments->enqueuesOn(job->slot())) {
+      families.push_back(addLaunchWithChildren(*job, *state.arguments, state.range));
+      job = laterJobs.emplace_back(std::make_shared<Job>(context(), job->slot())).get();
     } else {
-      job.append(*std::get<std::unique_ptr<Job>>(step));
+      state.arguments->addLaunch(*job, state.range);
     }
   }
+  if (families.empty()) return;
+  task.callOnHost([families = std::move(families), jobs = std::move(laterJobs)] {
+    for (const FamilyRun& run : families) run();
+    jobs.back()->runAndWait();
+  });
 }
 
 }  // namespace tuff

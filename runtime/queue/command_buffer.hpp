@@ -1,5 +1,5 @@
 // cl_khr_command_buffer. The commands run in the order in which they were recorded, which satisfies every
-// synchronisation point, and reach the device as one piece of work.
+// synchronisation point, and reach the device as one piece of work unless some enqueue others.
 #pragma once
 
 #include <CL/cl_ext.h>
@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "runtime/program/kernel.hpp"
-#include "runtime/queue/job.hpp"
 #include "runtime/queue/queue.hpp"
+#include "runtime/queue/task.hpp"
 
 namespace tuff {
 
@@ -74,8 +74,8 @@ class CommandBuffer final
   /// Whether it is finalized, and every launch has all its arguments.
   [[nodiscard]] bool isExecutable() const;
 
-  /// Later updates do not affect the job.
-  void addTo(Job& job) const;
+  /// Later updates do not affect the task.
+  void addTo(Task& task) const;
 
  private:
   Ref<Queue> queue_;

@@ -38,6 +38,7 @@ Fill fillOf(const Location& target, const Size3& extent, ByteView pattern) {
 Location Job::locate(const Place& place, const Size3& extent, Access access) {
   Location location{nullptr, place.offset, place.rowPitch, place.slicePitch};
   if (Memory* memory = place.memory) {
+    if (access != Access::Read) memory->requireMutable();
     location.allocation = &memory->storage().allocationOn(slot_);
     location.offset += memory->offsetInStorage();
     const uint64_t reach = extent[0] + (extent[1] - 1) * place.rowPitch + (extent[2] - 1) * place.slicePitch;
@@ -98,7 +99,7 @@ void* Job::map(Memory& memory, const Mapping& mapping) {
 
 void Job::unmap(Memory& memory, void* pointer) {
   const Mapping mapping = memory.removeMapping(pointer);
-  if (mapping.flags != CL_MAP_READ) transferMapped(memory, mapping, pointer, Access::Write);
+  if (mapping.flags != CL_MAP_READ && !memory.isImmutable()) transferMapped(memory, mapping, pointer, Access::Write);
 }
 
 void Job::use(std::shared_ptr<Memory> memory, Access access) {
@@ -153,13 +154,22 @@ void Job::acquireMemory() {
   for (const MemoryUse& use : uses_) use.memory->storage().migrateAndUse(slot_, use.range, use.access);
 }
 
-void Job::reportFaults() const {
-  for (const LaunchCheck& check : checks_) {
+void Job::runAndWait() {
+  if (!tryAcquireMemory()) acquireMemory();
+  openPrintfBuffers();
+  runNow(device(), commands_);
+  printOutput();
+  reportFaults();
+}
+
+void Job::reportFaults() {
+  const std::forward_list<LaunchCheck> checks = std::exchange(checks_, {});
+  for (const LaunchCheck& check : checks) {
     if (!check.hasFailed()) continue;
     runInBackground(Lane::Callbacks,
                     [context = Ref(context_), fault = check.fault()] { context->reportError(fault.c_str()); });
   }
-  require(std::ranges::none_of(checks_, &LaunchCheck::hasFailed), CL_OUT_OF_RESOURCES, "TUFF_CHECK has found a fault");
+  require(std::ranges::none_of(checks, &LaunchCheck::hasFailed), CL_OUT_OF_RESOURCES, "TUFF_CHECK has found a fault");
 }
 
 void Job::printOutput() {

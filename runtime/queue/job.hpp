@@ -62,12 +62,14 @@ class Job {
   bool tryAcquireMemory();
   /// Waits until it has.
   void acquireMemory();
-  /// Tells the context's callback of each check that has failed, and then throws.
-  void reportFaults() const;
+  /// Does all that a task would, on this thread.
+  void runAndWait();
+  /// Tells the context's callback of each check that has failed, once, and then throws.
+  void reportFaults();
   /// Writes what its kernels have printed to the standard output, once.
   void printOutput();
 
-  /// The address of the EnqueueArea for its launches, if they may enqueue others.
+  /// The address of the EnqueueArea for its last launch, if that may enqueue others.
   uint64_t enqueueArea = 0;
 
  private:

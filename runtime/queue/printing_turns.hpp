@@ -3,6 +3,8 @@
 #include <list>
 #include <mutex>
 
+#include "support/thread.hpp"
+
 namespace tuff {
 
 class Task;
@@ -13,6 +15,7 @@ class PrintingTurns {
   /// Returns false if there is none free. `passOn` then returns the task later.
   bool take(Task& task) {
     const std::lock_guard lock(mutex_);
+    if (generation_ != processGeneration()) forgetParentsTasks();
     if (free_ == 0) {
       waiting_.push_back(&task);
       return false;
@@ -34,8 +37,18 @@ class PrintingTurns {
   }
 
  private:
+  static constexpr unsigned turnCount = 8;
+
+  /// In the child of a fork they never end.
+  void forgetParentsTasks() {
+    generation_ = processGeneration();
+    free_ = turnCount;
+    waiting_.clear();
+  }
+
   std::mutex mutex_;
-  unsigned free_ = 8;
+  unsigned generation_ = processGeneration();
+  unsigned free_ = turnCount;
   std::list<Task*> waiting_;
 };
 

@@ -1,4 +1,4 @@
-#include "tests/support/test_device.hpp"
+#include "extension_functions.hpp"
 
 namespace tuff::test {
 namespace {
@@ -31,6 +31,32 @@ TEST_CASE("a kernel's event waits for all that it enqueues, however deep") {
   };
   CHECK(countOf(5, 3) == 1 + 3 + 9 + 27 + 81 + 243);
   CHECK(countOf(20'000, 1) == 20'001);
+}
+
+TEST_CASE("in a command buffer, what a kernel enqueues comes before the next command") {
+  const TestDevice device = cpuDevice();
+  const auto deviceQueue = defaultQueueOn(device);
+  const TestProgram program = device.build(R"(
+    kernel void add(global int* p) {
+      enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_1D(1), ^{ *p += 1; });
+    }
+    kernel void triple(global int* p) { *p *= 3; })",
+                                           "-cl-std=CL2.0");
+  const Owned<cl_mem> data = device.buffer(Numbers(1));
+  cl_command_queue queue = device.queue();
+  cl_command_buffer_khr commands = EXTENSION(clCreateCommandBufferKHR)(1, &queue, nullptr, nullptr);
+  const size_t one = 1;
+  for (const char* name : {"add", "triple", "add", "add", "triple"}) {
+    const Owned<cl_kernel> kernel = program.kernel(name);
+    CL_OK(clSetKernelArg(kernel, 0, sizeof(cl_mem), data.list()));
+    CL_OK(EXTENSION(clCommandNDRangeKernelKHR)(commands, nullptr, nullptr, kernel, 1, nullptr, &one, nullptr, 0,
+                                               nullptr, nullptr, nullptr));
+  }
+  CL_OK(EXTENSION(clFinalizeCommandBufferKHR)(commands));
+  for (int replay = 0; replay < 2; ++replay)
+    CL_OK(EXTENSION(clEnqueueCommandBufferKHR)(0, nullptr, commands, 0, nullptr, nullptr));
+  CL_OK(EXTENSION(clReleaseCommandBufferKHR)(commands));
+  CHECK(device.read<cl_int>(data) == Numbers{((15 + 1) * 3 + 2) * 3});
 }
 
 TEST_CASE("enqueued blocks follow their events, and get their ranges and local memory") {

@@ -1,4 +1,6 @@
-// Shared memory, device addresses and command buffers.
+// Shared memory, device addresses, immutable objects, images from buffers, and command buffers.
+#include <numeric>
+
 #include "extension_functions.hpp"
 
 namespace tuff::test {
@@ -81,6 +83,60 @@ TEST_CASE("a kernel can be given an address within a buffer") {
   CL_OK(setPointer(kernel, 0, query<cl_ulong>(clGetMemObjectInfo, buffer, deviceAddress) + 4));
   CL_OK(clEnqueueTask(device.queue(), kernel, 0, nullptr, nullptr));
   CHECK(device.read<cl_int>(buffer) == std::vector<cl_int>{0, 5, 0});
+}
+
+TEST_CASE("nothing can change an immutable buffer, or a view of it") {
+  constexpr cl_mem_flags immutable = 1 << 6;
+  const TestDevice device = GENERATE(everyDevice());
+  std::vector<cl_int> content{4, 5};
+  CHECK(creationStatus(clCreateBuffer, device.context(), immutable, 8, nullptr) == CL_INVALID_VALUE);
+  const auto buffer = create(clCreateBuffer, device.context(), immutable | CL_MEM_COPY_HOST_PTR, 8, content.data());
+  const cl_buffer_region region{0, 4};
+  CHECK(creationStatus(clCreateSubBuffer, buffer, CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region) ==
+        CL_INVALID_VALUE);
+  const auto part = create(clCreateSubBuffer, buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region);
+
+  const cl_int zero = 0;
+  for (cl_mem target : {cl_mem{buffer}, cl_mem{part}}) {
+    CHECK(clEnqueueWriteBuffer(device.queue(), target, CL_TRUE, 0, 4, &zero, 0, nullptr, nullptr) ==
+          CL_INVALID_OPERATION);
+    CHECK(clEnqueueFillBuffer(device.queue(), target, &zero, 4, 0, 4, 0, nullptr, nullptr) == CL_INVALID_OPERATION);
+    CHECK(clEnqueueCopyBuffer(device.queue(), buffer, target, 4, 0, 4, 0, nullptr, nullptr) == CL_INVALID_OPERATION);
+    cl_int status = CL_SUCCESS;
+    clEnqueueMapBuffer(device.queue(), target, CL_TRUE, CL_MAP_WRITE, 0, 4, 0, nullptr, nullptr, &status);
+    CHECK(status == CL_INVALID_OPERATION);
+  }
+  CHECK(device.run<cl_int>(
+            "kernel void k(global int* out, global int* in) { out[get_global_id(0)] = in[get_global_id(0)]; }",
+            {.global = {2}}, buffer) == content);
+}
+
+TEST_CASE("a 3D image can be made from a buffer of the size that its requirements give") {
+  const TestDevice device = GENERATE(everyDevice());
+  const cl_image_format format{CL_R, CL_SIGNED_INT32};
+  cl_image_desc shape{CL_MEM_OBJECT_IMAGE3D, 2, 2, 2, 0, 3 * sizeof(cl_int), 9 * sizeof(cl_int)};
+  const auto requirement = EXTENSION(clGetImageRequirementsInfoEXT);
+  CHECK(query<cl_uint>(requirement, device.context(), nullptr, 0, nullptr, nullptr,
+                       CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT) == device.info<size_t>(CL_DEVICE_IMAGE3D_MAX_WIDTH));
+  const auto size =
+      query<size_t>(requirement, device.context(), nullptr, 0, &format, &shape, CL_IMAGE_REQUIREMENTS_SIZE_EXT);
+  REQUIRE(size == 18 * sizeof(cl_int));
+
+  std::vector<cl_int> numbers(18);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  const Owned<cl_mem> tooSmall = device.buffer(numbers.data(), size - 1);
+  shape.buffer = tooSmall;
+  CHECK(creationStatus(clCreateImage, device.context(), 0, &format, &shape, nullptr) == CL_INVALID_IMAGE_SIZE);
+  const Owned<cl_mem> buffer = device.buffer(numbers);
+  shape.buffer = buffer;
+  const auto image = create(clCreateImage, device.context(), 0, &format, &shape, nullptr);
+  const auto pixels = device.run<cl_int>(R"(
+    kernel void k(global int* out, image3d_t image) {
+      int i = get_global_id(0);
+      out[i] = read_imagei(image, (int4)(i % 2, i / 2 % 2, i / 4, 0)).x;
+    })",
+                                         {.global = {8}}, image);
+  CHECK(pixels == std::vector<cl_int>{0, 1, 3, 4, 9, 10, 12, 13});
 }
 
 TEST_CASE("a command buffer replays its commands, and an update affects only later replays") {
