@@ -24,7 +24,7 @@ void answerWorkGroupQuery(const Kernel& kernel, Slot slot, cl_kernel_work_group_
   const Capabilities& device = kernel.context().device(slot).capabilities();
   const KernelInfo& info = kernel.infoOn(slot);
   switch (name) {
-    case CL_KERNEL_WORK_GROUP_SIZE:                    return reply.value<size_t>(device.maxWorkGroupSize);
+    case CL_KERNEL_WORK_GROUP_SIZE:                    return reply.value<size_t>(kernel.largestWorkGroup(slot));
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:            return reply.list<size_t>(info.requiredWorkGroupSize);
     case CL_KERNEL_LOCAL_MEM_SIZE:                     return reply.value<cl_ulong>(kernel.localMemorySize(slot));
     case CL_KERNEL_SPILL_MEM_SIZE_INTEL:               return reply.value<cl_ulong>(0);
@@ -91,7 +91,7 @@ cl_kernel clCreateKernel(cl_program handle, const char* name, cl_int* errorCode)
   return apiCreate(handle, errorCode, [&](Program& program) {
     requireGiven(name, "the kernel's name");
     const Ref<Kernel> kernel = make<Kernel>(program, name);
-    require(!kernel->isBlock(), CL_INVALID_KERNEL_NAME, "the program has no kernel named {}", name);
+    require(!kernel->isHidden(), CL_INVALID_KERNEL_NAME, "the program has no kernel named {}", name);
     return kernel->giveToApplication();
   });
 }

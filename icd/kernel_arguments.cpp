@@ -31,14 +31,11 @@ bool couldBeAnObject(const void* handle) {
   return address >= least && address < uintptr_t{1} << 56 && address % alignof(Handle) == 0;
 }
 
-/// An object of another context is as invalid here as any other handle.
 template <class ApiHandle>
 ObjectOf<ApiHandle>& objectFor(const Kernel& kernel, ApiHandle handle,
                                cl_int code = ObjectOf<ApiHandle>::invalidHandleCode) {
   if (!couldBeAnObject(handle)) failForHandle(handle, ObjectOf<ApiHandle>::objectKind, code);
-  auto& object = unwrap(handle, code);
-  require(&object.context() == &kernel.context(), code, "the argument belongs to another context than the kernel");
-  return object;
+  return unwrapIn(kernel.context(), handle, code);
 }
 
 /// A type that the program has renamed, or that SPIR-V does not name, takes any image.

@@ -92,13 +92,13 @@ cl_int clEnqueueNativeKernel(cl_command_queue queue, void(CL_CALLBACK* function)
     const std::span<std::byte> copy = job.allocateArguments(size);
     std::copy_n(static_cast<const std::byte*>(arguments), size, copy.begin());
     for (cl_uint index = 0; index < bufferCount; ++index) {
-      const Memory& buffer = bufferIn(job.context(), buffers[index]);
+      const Memory* buffer = buffers[index] ? &bufferIn(job.context(), buffers[index]) : nullptr;
       const uint64_t offset = Place::onHost(placesInArguments[index]).offset - Place::onHost(arguments).offset;
-      const uintptr_t address = buffer.deviceAddress(job.slot());
+      const uintptr_t address = buffer ? buffer->deviceAddress(job.slot()) : 0;
       require(offset < size && sizeof address <= size - offset, CL_INVALID_VALUE,
               "the place of buffer {} is outside the arguments", index);
       std::memcpy(&copy[offset], &address, sizeof address);
-      job.use(buffer.shared(), Access::Write);
+      if (buffer) job.use(buffer->shared(), Access::Write);
     }
     task.callOnHost([function, data = size > 0 ? copy.data() : nullptr] { function(data); });
   });

@@ -108,10 +108,13 @@ cl_int clSetMemObjectDestructorCallback(cl_mem handle, void(CL_CALLBACK* callbac
   });
 }
 
-cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void* pointer, cl_uint waitCount,
+cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem handle, void* pointer, cl_uint waitCount,
                                const cl_event* waitList, cl_event* event) {
-  return apiEnqueue(queue, CL_COMMAND_UNMAP_MEM_OBJECT, {waitCount, waitList, event},
-                    [&](Job& job) { job.unmap(unwrapIn(job.context(), memory), pointer); });
+  return apiEnqueue(queue, CL_COMMAND_UNMAP_MEM_OBJECT, {waitCount, waitList, event}, [&](Job& job) {
+    Memory& memory = unwrapIn(job.context(), handle);
+    require(!memory.isPipe(), CL_INVALID_MEM_OBJECT, "a pipe cannot be mapped");
+    job.unmap(memory, pointer);
+  });
 }
 
 cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const cl_mem* handles,
@@ -121,6 +124,7 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const c
     checkMigrationFlags(flags);
     for (cl_mem handle : nonEmptyListOf(count, handles, "memory objects")) {
       const Memory& memory = unwrapIn(job.context(), handle);
+      job.keep(memory);
       // Either flag says that the device will not need the content.
       if (flags == 0) job.use(memory.shared(), Access::Read);
     }

@@ -17,7 +17,7 @@ enum class CheckRoutine : uint8_t {
   /// Where the object is null, the offset is an address.
   BadAccess,
   /// (place, object, offset, address, size, digest, AccessFlags, item) notes an access that may be to local memory.
-  /// Writes of one value have one digest.
+  /// Writes of one value have one digest. With CopyAccess, the address of the source stands in its place.
   LocalAccess,
   /// (place, item) goes before a barrier.
   Arrive,
@@ -36,7 +36,7 @@ constexpr auto checkRoutineNames = std::to_array<std::string_view>(
 
 enum class ExtentField : uint8_t { Start, Size, WritableSize };
 
-enum AccessFlags : uint8_t { WriteAccess = 1, AtomicAccess = 2 };
+enum AccessFlags : uint8_t { WriteAccess = 1, AtomicAccess = 2, VolatileAccess = 4, CopyAccess = 8 };
 
 /// In place of a sub-group's id.
 constexpr uint64_t wholeWorkGroup = UINT64_MAX;

@@ -6,10 +6,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <vector>
 
 #include "support/log.hpp"
+
+#include "support/settings.hpp"
 
 namespace tuff::cpu {
 namespace {
@@ -51,7 +52,7 @@ std::optional<Processor> namedProcessor(std::string_view instructionSet) {
 }
 
 Processor hostProcessor() {
-  const char* limit = std::getenv("TUFF_CPU");
+  const char* limit = setting("TUFF_CPU");
   return hostProcessor(limit ? limit : "");
 }
 

@@ -6,7 +6,8 @@
 
 #include "backend-cpu/abi/check_routines.hpp"
 #include "backend-cpu/inspect/race_detector.hpp"
-#include "backend-cpu/variants/variant_store.hpp"
+
+#include "compiler/client/reflection.hpp"
 #include "runtime/device/launch_check.hpp"
 
 namespace tuff::cpu {
@@ -74,9 +75,13 @@ class GroupChecker {
   void localAccess(const char* place, const char* object, uint64_t offset, uint64_t address, uint64_t size,
                    uint64_t digest, uint64_t flags, uint64_t item) {
     if (address - localStart_ >= localBytes_) return;
-    const auto other = races_.note(
-        {.place = place, .item = item, .isWrite = (flags & WriteAccess) != 0, .isAtomic = (flags & AtomicAccess) != 0},
-        address - localStart_, size, digest);
+    if (flags & CopyAccess) digest = std::hash<std::string_view>()({reinterpret_cast<const char*>(digest), size});
+    const RaceDetector::Access access{.place = place,
+                                      .item = item,
+                                      .isWrite = (flags & WriteAccess) != 0,
+                                      .isAtomic = (flags & AtomicAccess) != 0,
+                                      .isVolatile = (flags & VolatileAccess) != 0};
+    const auto other = races_.note(access, address - localStart_, size, digest);
     if (!other || check_.hasFailed()) return;
     fail(place, item,
          fmt::format("{} of {} races with the {} by work-item {} at {}", describeAccess(flags),

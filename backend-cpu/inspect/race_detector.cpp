@@ -18,7 +18,9 @@ void RaceDetector::synchronize(size_t item, uint64_t subGroup) {
 }
 
 bool RaceDetector::races(const Access& earlier, const Access& access) const {
-  if (earlier.time < lastBarrier_ || earlier.item == access.item || (earlier.isAtomic && access.isAtomic)) return false;
+  if (earlier.time < lastBarrier_ || earlier.item == access.item) return false;
+  const auto isIndivisible = [](const Access& one) { return one.isAtomic || (one.isVolatile && !one.isWrite); };
+  if (isIndivisible(earlier) && isIndivisible(access)) return false;
   const Synchronization& one = synchronizations_[earlier.item];
   const Synchronization& other = synchronizations_[access.item];
   return earlier.time >= std::min(one.workGroupTime, other.workGroupTime) &&

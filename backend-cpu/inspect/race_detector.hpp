@@ -8,15 +8,16 @@
 namespace tuff::cpu {
 
 /// Finds accesses to one byte of a group's local memory, by two work-items, that nothing orders and of which one is a
-/// write. Two atomic accesses do not race, and nor do two writes of the same value.
+/// write. An atomic access races with no other and with no volatile read, and nor do two writes of the same value.
 class RaceDetector {
  public:
   struct Access {
     const char* place = nullptr;
-    uint64_t time : 48 = 0;  ///< Filled in by the detector.
+    uint64_t time : 47 = 0;  ///< Filled in by the detector.
     uint64_t item : 14 = 0;
     uint64_t isWrite : 1 = 0;
     uint64_t isAtomic : 1 = 0;
+    uint64_t isVolatile : 1 = 0;
   };
 
   explicit RaceDetector(size_t groupSize) : synchronizations_(groupSize) {}

@@ -27,7 +27,7 @@ uint64_t bestDivisor(uint64_t size, uint64_t limit) {
 }  // namespace
 
 Size3 suggestLocalSize(const Size3& globalSize, bool mustDivide, unsigned threadCount) {
-  const uint64_t share = globalSize[0] * globalSize[1] * globalSize[2] / threadCount;
+  const uint64_t share = product(globalSize) / threadCount;
   uint64_t room = std::clamp(share, widestVector, preferredGroupSize);
   Size3 localSize{};
   for (unsigned dimension = 0; dimension < 3; ++dimension) {
@@ -49,7 +49,7 @@ Size3 typicalTile(const Size3& globalSize, unsigned threadCount) {
 }
 
 Size3 cutIntoTiles(const Size3& globalSize, const Gang& gang, bool tall, unsigned threadCount) {
-  const uint64_t itemCount = globalSize[0] * globalSize[1] * globalSize[2];
+  const uint64_t itemCount = product(globalSize);
   uint64_t room = std::min(itemCount / (tilesPerThread * threadCount), maxTileSize);
   Size3 tile{1, 1, 1};
   tile[gang.laneDimension] = gang.width();

@@ -10,8 +10,6 @@
 
 namespace tuff::cpu {
 
-inline uint64_t product(const Size3& size) { return size[0] * size[1] * size[2]; }
-
 /// All that a variant could assume of a launch, its arguments' values aside.
 Assumptions factsOf(const Launch& launch, const KernelInfo& kernel);
 

@@ -26,6 +26,8 @@ struct Target {
   bool barrierCompletesLoads = false;
   /// A load from a uniform address happens even in a branch that no invocation takes.
   bool loadsWhenInactive = false;
+  /// A sub-group runs in lockstep, and the driver would take its barrier for one of the whole work-group.
+  bool lacksSubGroupBarriers = false;
   uint32_t subGroupSize = 32;
   uint32_t pushConstantSize = 128;
   uint32_t maxPrivateArraySize = 32 << 10;  ///< In bytes. Larger arrays go to scratch memory.

@@ -28,7 +28,7 @@ uint64_t bestDivisor(uint64_t size, uint64_t limit, uint64_t step) {
 
 Dispatches::Dispatches(const NDRange& range, const DispatchLimits& limits)
     : range_(range), mayOverhang_(limits.mayOverhang) {
-  uint64_t groupsLeft = limits.workItems / (range.localSize[0] * range.localSize[1] * range.localSize[2]);
+  uint64_t groupsLeft = limits.workItems / (product(range.localSize));
   for (size_t d = 0; d < 3; ++d) {
     // Vulkan's invocation ids have 32 bits.
     maxGroups_[d] = std::min({limits.groupCount[d], groupsLeft, (narrowRangeLimit - 1) / range.localSize[d],
@@ -56,7 +56,7 @@ bool Dispatches::next(Dispatch& dispatch) {
 }
 
 bool suitsDevice(const Size3& localSize, const Capabilities& device) {
-  const uint64_t size = localSize[0] * localSize[1] * localSize[2];
+  const uint64_t size = product(localSize);
   return size > smallGroupSize && size % device.preferredWorkGroupMultiple == 0;
 }
 

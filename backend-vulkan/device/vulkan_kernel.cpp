@@ -68,7 +68,7 @@ Dispatches LoadedShader::dispatchesOf(NDRange range) const {
   const auto& groups = device_.physical().properties.limits.maxComputeWorkGroupCount;
   DispatchLimits limits{.groupCount = {groups[0], groups[1], groups[2]}, .mayOverhang = !kernel_.observesWorkGroups};
   if (shader_.scratchSize != 0) {
-    const uint64_t groupSize = range.localSize[0] * range.localSize[1] * range.localSize[2];
+    const uint64_t groupSize = product(range.localSize);
     require(groupSize * shader_.scratchSize <= capabilities.maxAllocationSize, CL_OUT_OF_RESOURCES,
             "{} work-items with {} bytes of private memory each do not fit the device", groupSize, shader_.scratchSize);
     limits.workItems = std::max(groupSize, scratchBudget / shader_.scratchSize);

@@ -53,8 +53,6 @@ template <class T>
 using SignedOf = typename Sized<sizeof(T)>::Signed;
 template <class T>
 using UnsignedOf = typename Sized<sizeof(T)>::Unsigned;
-template <class T>
-using FloatOf = typename Sized<sizeof(T)>::Float;
 
 template <class To, class From>
 inline To bitCast(From value) {

@@ -12,22 +12,28 @@ namespace {
 using llvm::Type;
 using llvm::Value;
 
+bool isAlignedForm(const BuiltinCall& call) { return call.name().operation.contains("a_half"); }
+
 /// The address of the vector that the arguments from `first` on name: an offset, then a pointer.
 Value* addressOf(BuiltinCall& call, const Type* stored, unsigned first) {
   const unsigned size = componentCount(stored);
-  const bool isPadded = size == 3 && call.name().operation.contains("a_half");
+  const bool isPadded = size == 3 && isAlignedForm(call);
   Value* index = call.CreateNSWMul(call.argument(first), call.getInt64(isPadded ? 4 : size));
   return call.CreateInBoundsGEP(stored->getScalarType(), call.argument(first + 1), index);
 }
 
-llvm::Align componentAlignment(const Type* type) { return llvm::Align(type->getScalarSizeInBits() / 8); }
+/// Only a checker holds a program to the alignment that vloada_half and vstorea_half promise.
+llvm::Align alignmentOf(const BuiltinCall& call, const Type* type) {
+  const unsigned count = isAlignedForm(call) && call.traits().staysAsWritten ? llvm::bit_ceil(componentCount(type)) : 1;
+  return llvm::Align(count * type->getScalarSizeInBits() / 8);
+}
 
 Value* load(BuiltinCall& call, Type* stored) {
-  return call.CreateAlignedLoad(stored, addressOf(call, stored, 0), componentAlignment(stored));
+  return call.CreateAlignedLoad(stored, addressOf(call, stored, 0), alignmentOf(call, stored));
 }
 
 Value* store(BuiltinCall& call, Value* value) {
-  return call.CreateAlignedStore(value, addressOf(call, value->getType(), 1), componentAlignment(value->getType()));
+  return call.CreateAlignedStore(value, addressOf(call, value->getType(), 1), alignmentOf(call, value->getType()));
 }
 
 Value* loadHalves(BuiltinCall& call) {
@@ -59,9 +65,9 @@ Value* copyAsynchronously(BuiltinCall& call) {
   Type* element = call.getIntNTy(8 * std::min(size, size > 64 ? 8U : 4U));
   if (size > 4) element = llvm::FixedVectorType::get(element, 8 * size / element->getIntegerBitWidth());
   const bool isToLocal = call.argument(1)->getType()->getPointerAddressSpace() == address_space::Local;
-  call.callLibrary(
-      isToLocal ? "copyToLocal" : "copyToGlobal", call.getVoidTy(),
-      {call.argument(1), call.argument(2), call.argument(3), call.argument(4), llvm::Constant::getNullValue(element)});
+  call.callLibrary(isToLocal ? "copyToLocal" : "copyToGlobal", call.getVoidTy(),
+                   {call.argument(1), call.argument(2), call.argument(3), call.argument(4),
+                    call.getInt32(call.traits().staysAsWritten), llvm::Constant::getNullValue(element)});
   return call.argument(5);
 }
 

@@ -51,8 +51,9 @@ struct KernelInfo {
   /// Whether anything that the kernel reaches can tell how the range is cut into work-groups: a barrier, local
   /// memory, or a local or group id or size.
   bool observesWorkGroups = true;
-  bool usesSubGroups = false;         ///< Implies observesWorkGroups.
-  uint32_t requiredSubGroupSize = 0;  ///< Zero when none is required.
+  bool usesSubGroups = false;          ///< Implies observesWorkGroups.
+  uint32_t requiredSubGroupSize = 0;   ///< Zero when none is required.
+  uint32_t requiredSubGroupCount = 0;  ///< Likewise. Only SPIR-V can say it.
 };
 
 /// The storage that all kernels of a program share for its writable program-scope variables.
@@ -62,6 +63,9 @@ struct ProgramVariables {
   std::vector<uint64_t> relocations;
   uint64_t alignment = 1;
 };
+
+/// If a program has this kernel, one work-item of it must run before any other kernel does.
+constexpr const char* constructorsKernelName = "tuff.constructors";
 
 struct Reflection {
   std::vector<KernelInfo> kernels;

@@ -30,4 +30,9 @@ std::vector<uint32_t> spirvWords(ByteView module);
 /// Views into `words`. Throws CL_INVALID_VALUE unless whole instructions follow the header.
 std::vector<SpirvInstruction> spirvInstructions(std::span<const uint32_t> words);
 
+inline void appendSpirv(std::vector<uint32_t>& module, spv::Op opcode, std::span<const uint32_t> operands) {
+  module.push_back((operands.size() + 1) << spv::WordCountShift | static_cast<uint32_t>(opcode));
+  module.insert(module.end(), operands.begin(), operands.end());
+}
+
 }  // namespace tuff

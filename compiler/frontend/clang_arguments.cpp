@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/frontend/source_files.hpp"
+#include "support/llvm-releases/clang.hpp"
 
 namespace tuff {
 namespace {
@@ -41,6 +42,8 @@ void addDiagnostics(Arguments& arguments, const CompileOptions& options) {
 void addLanguage(Arguments& arguments, const std::string& standard, const LanguageSupport& language) {
   add(arguments, {"-x", standard.starts_with("CLC++") ? "clcpp" : "cl"});
   arguments.push_back("-cl-std=" + standard);
+  // C++ for OpenCL promises neither of these, and there is no library for them.
+  add(arguments, {"-fno-threadsafe-statics", portable::noStaticDestructors});
   // Builtins are declared when they are first named, which is far quicker than parsing Clang's full header.
   add(arguments, {"-fdeclare-opencl-builtins", "-include", clangHeader, "-D__OPENCL_VERSION__=300"});
   // With these, Clang's header would claim every feature.
@@ -57,6 +60,11 @@ void addLanguage(Arguments& arguments, const std::string& standard, const Langua
   for (const std::string& feature : language.features) {
     supported += ",+" + feature;
     if (hasFeatureMacros) arguments.push_back("-D" + feature);
+  }
+  // OpenCL C 2.0 has some builtins of sub-groups only with this extension, whose macro would promise more.
+  if (std::ranges::count(language.features, "__opencl_c_subgroups") != 0) {
+    supported += ",+cl_khr_subgroups";
+    add(arguments, {"-Ucl_khr_subgroups"});
   }
   arguments.push_back(supported);
 }

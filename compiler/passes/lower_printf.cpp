@@ -11,6 +11,7 @@
 #include "compiler/client/printf_record.hpp"
 #include "compiler/passes/hidden_arguments.hpp"
 #include "compiler/passes/prepared_kernel.hpp"
+#include "compiler/passes/references.hpp"
 #include "support/error.hpp"
 
 namespace tuff {
@@ -43,6 +44,24 @@ std::optional<StringRef> knownText(const Value* pointer) {
   if (!pointer->getType()->isPointerTy() || !getConstantStringInfo(pointer->stripPointerCasts(), text))
     return std::nullopt;
   return text;
+}
+
+/// Whether every value that `pointer` can have is a string literal, chosen by conditions or passed by callers.
+bool isAlwaysText(const Value* pointer) {
+  if (!pointer->getType()->isPointerTy()) return false;
+  SmallPtrSet<const Value*, 8> seen;
+  for (SmallVector<const Value*> pending{pointer}; !pending.empty();) {
+    SmallVector<const Value*> origins;
+    getUnderlyingObjects(pending.pop_back_val(), origins);
+    for (const Value* origin : origins) {
+      if (!seen.insert(origin).second || knownText(origin)) continue;
+      const auto* parameter = dyn_cast<Argument>(origin);
+      if (parameter == nullptr || isKernel(*parameter->getParent())) return false;
+      for (const User* user : parameter->getParent()->users())
+        if (const auto* call = dyn_cast<CallInst>(user)) pending.push_back(call->getArgOperand(parameter->getArgNo()));
+    }
+  }
+  return true;
 }
 
 class PrintfLowering {
@@ -146,7 +165,7 @@ class PrintfLowering {
     for (const auto& [index, argument] : enumerate(drop_begin(call.args()))) {
       const bool isText = format ? index < conversions.size() && conversions[index] == 's' &&
                                        argument->getType()->isPointerTy() && !isa<ConstantPointerNull>(argument)
-                                 : knownText(argument).has_value();
+                                 : isAlwaysText(argument);
       items.push_back(isText ? textItem(argument) : valueItem(argument));
     }
     return items;

@@ -10,6 +10,7 @@
 #include "compiler/passes/guard_division.hpp"
 #include "compiler/passes/hidden_arguments.hpp"
 #include "compiler/passes/inline_calls.hpp"
+#include "compiler/passes/narrow_stores.hpp"
 #include "compiler/passes/references.hpp"
 #include "compiler/passes/relax_math.hpp"
 #include "compiler/passes/resolve_generic_pointers.hpp"
@@ -93,6 +94,7 @@ PreparedKernel prepareKernel(Function& kernel, const KernelInfo& info, Reference
   for (Function& each : module) {
     removeHints(each);
     restoreMemsets(each);
+    narrowStores(each);
     guardDivision(each);  // Before anything can take a division by zero for unreachable code.
   }
   // Inlining would fold a read at a fixed place in a constant, even past its end.

@@ -1,14 +1,37 @@
 #include "compiler/passes/run_constructors.hpp"
 
-#include <llvm/IR/Constants.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Evaluator.h>
 
+#include "compiler/client/reflection.hpp"
 #include "support/error.hpp"
 
 namespace tuff {
+namespace {
 
 using namespace llvm;
+
+/// LLVM gives up at a loop, a builtin, and much else.
+bool evaluate(Function& constructor) {
+  Evaluator evaluator(constructor.getDataLayout(), nullptr);
+  Constant* result = nullptr;
+  if (!evaluator.EvaluateFunction(&constructor, result, SmallVector<Constant*, 0>())) return false;
+  for (const auto& [variable, value] : evaluator.getMutatedInitializers()) variable->setInitializer(value);
+  return true;
+}
+
+void leaveToDevice(Module& module, ArrayRef<Function*> constructors) {
+  IRBuilder<> builder(module.getContext());
+  Function* kernel = Function::Create(FunctionType::get(builder.getVoidTy(), false), GlobalValue::ExternalLinkage,
+                                      constructorsKernelName, module);
+  kernel->setCallingConv(CallingConv::SPIR_KERNEL);
+  builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", kernel));
+  for (Function* constructor : constructors) builder.CreateCall(constructor)->setCallingConv(CallingConv::SPIR_FUNC);
+  builder.CreateRetVoid();
+}
+
+}  // namespace
 
 void runConstructors(Module& module) {
   GlobalVariable* list = module.getNamedGlobal("llvm.global_ctors");
@@ -17,17 +40,15 @@ void runConstructors(Module& module) {
   for (GlobalValue& value : module.global_values())
     if (value.hasLinkOnceLinkage()) value.setLinkage(GlobalValue::InternalLinkage);
 
+  SmallVector<Function*> remaining;
   for (Value* entry : list->getInitializer()->operand_values()) {
     auto* constructor = dyn_cast<Function>(cast<Constant>(entry)->getAggregateElement(1)->stripPointerCasts());
-    Evaluator evaluator(module.getDataLayout(), nullptr);
-    Constant* result = nullptr;
-    const bool succeeded = constructor != nullptr && !constructor->isDeclaration() && constructor->arg_empty() &&
-                           evaluator.EvaluateFunction(constructor, result, SmallVector<Constant*, 0>());
-    require(succeeded, CL_BUILD_PROGRAM_FAILURE,
-            "the constructor of a program-scope variable may neither loop nor call a builtin");
-    for (const auto& [variable, value] : evaluator.getMutatedInitializers()) variable->setInitializer(value);
+    require(constructor != nullptr && !constructor->isDeclaration() && constructor->arg_empty(),
+            CL_BUILD_PROGRAM_FAILURE, "the constructor of a program-scope variable is not defined");
     constructor->setCallingConv(CallingConv::SPIR_FUNC);
+    if (!remaining.empty() || !evaluate(*constructor)) remaining.push_back(constructor);
   }
+  if (!remaining.empty()) leaveToDevice(module, remaining);
   list->eraseFromParent();
 }
 

@@ -6,8 +6,8 @@ class Module;
 
 namespace tuff {
 
-/// Runs the constructors of program-scope variables at compile time, makes their results the initialisers, and removes
-/// them. Throws an Error if one does something that only a device can do.
+/// Runs the constructors of program-scope variables at compile time, and makes their results the initialisers. From the
+/// first that only a device can run, they become the kernel `constructorsKernelName`.
 void runConstructors(llvm::Module& module);
 
 }  // namespace tuff

@@ -16,6 +16,7 @@
 #include "compiler/passes/reflect_kernel.hpp"
 #include "compiler/passes/relax_math.hpp"
 #include "compiler/passes/run_constructors.hpp"
+#include "compiler/spirv/sub_group_counts.hpp"
 #include "compiler/spirv/translate.hpp"
 #include "support/error.hpp"
 
@@ -27,6 +28,7 @@ struct LinkedProgram::State {
   struct Kernel {
     CodeSettings settings;
     KernelDeclaration declaration;
+    uint32_t subGroupCount = 0;
     size_t index = 0;  ///< In the reflection.
   };
 
@@ -90,6 +92,9 @@ void LinkedProgram::add(const ProgramUnit& unit) {
     kernel.declaration.attributes.clear();  // The API reports attributes for source alone.
   }
 
+  if (isForeign)
+    for (const auto& [name, count] : requiredSubGroupCounts(unit.spirv)) state_->kernels[name].subGroupCount = count;
+
   if (state_->linker) {
     link(*state_->linker, std::move(module));
   } else {
@@ -106,6 +111,7 @@ void LinkedProgram::reflect() {
     KernelInfo& info =
         reflection_.kernels.emplace_back(reflectKernel(function, kernel.declaration, state_->references));
     info.needsUniformWorkGroups = kernel.settings.uniformWorkGroups;
+    info.requiredSubGroupCount = kernel.subGroupCount;
   }
 }
 

@@ -6,6 +6,7 @@
 #include <llvm/IR/Operator.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
+#include "compiler/builtins/address_space.hpp"
 #include "compiler/passes/references.hpp"
 
 namespace tuff {
@@ -112,6 +113,7 @@ void moveCyclesToConstructor(Module& module) {
   for (GlobalVariable* variable : variables) {
     builder.CreateStore(variable->getInitializer(), variable);
     variable->setInitializer(Constant::getNullValue(variable->getValueType()));
+    if (variable->getAddressSpace() == address_space::Global) variable->setConstant(false);
   }
   builder.CreateRetVoid();
   appendToGlobalCtors(module, constructor, 0);

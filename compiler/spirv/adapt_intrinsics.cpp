@@ -60,6 +60,8 @@ void adaptIntrinsics(Function& function) {
     auto* operation = dyn_cast<WithOverflowInst>(call);
     if (operation != nullptr && all_of(call->users(), IsaPred<ExtractValueInst>))
       expand(*operation);
+    else if (call->getIntrinsicID() == Intrinsic::expect_with_probability)
+      call->replaceAllUsesWith(call->getArgOperand(0));
     else if (call->getIntrinsicID() != Intrinsic::prefetch)
       continue;
     for (User* user : make_early_inc_range(call->users())) cast<Instruction>(user)->eraseFromParent();

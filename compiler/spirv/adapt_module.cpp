@@ -10,6 +10,7 @@
 #include "compiler/passes/references.hpp"
 #include "compiler/spirv/adapt_initializers.hpp"
 #include "compiler/spirv/adapt_intrinsics.hpp"
+#include "compiler/spirv/adapt_loop_exits.hpp"
 #include "compiler/spirv/adapt_opaque_values.hpp"
 #include "support/error.hpp"
 
@@ -22,6 +23,11 @@ using namespace llvm;
 void keepInlineDefinitions(Module& module) {
   for (Function& function : module)
     if (function.hasAvailableExternallyLinkage()) function.setLinkage(GlobalValue::InternalLinkage);
+}
+
+/// The translator recognises builtins only in what it takes for OpenCL C.
+void passAsOpenClC(Module& module) {
+  if (NamedMDNode* version = module.getNamedMetadata("opencl.cxx.version")) version->eraseFromParent();
 }
 
 /// Keeps the name of `function` for other units, while this unit calls the body directly.
@@ -92,13 +98,40 @@ void pointAtFirstCharacter(Function& printf) {
   }
 }
 
+/// The translator takes the number of dimensions from whatever array it finds behind a pointer.
+void copyRangeSizes(Function& builtin, unsigned dimensions) {
+  for (User* user : builtin.users()) {
+    auto* call = cast<CallInst>(user);
+    IRBuilder<> builder(call);
+    Type* sizes = ArrayType::get(builder.getInt64Ty(), dimensions);
+    BasicBlock& entry = call->getFunction()->getEntryBlock();
+    for (Use& argument : drop_begin(call->args())) {
+      Value* copy = IRBuilder<>(&entry, entry.begin()).CreateAlloca(sizes);
+      builder.CreateStore(builder.CreateLoad(sizes, argument), copy);
+      argument.set(copy);
+    }
+  }
+}
+
+/// SPIR-V has no value for a sampler that names no filter.
+void filterByDefault(Function& initializer) {
+  constexpr uint64_t nearest = 0x10;
+  constexpr uint64_t linear = 0x20;
+  for (User* call : initializer.users())
+    if (auto* bits = dyn_cast<ConstantInt>(call->getOperand(0));
+        bits != nullptr && (bits->getZExtValue() & linear) == 0)
+      call->setOperand(0, ConstantInt::get(bits->getType(), bits->getZExtValue() | nearest));
+}
+
 void adaptBuiltin(Function& builtin) {
   StringRef name = builtin.getName();
   if (name == "printf") pointAtFirstCharacter(builtin);
+  if (name == "__translate_sampler_initializer") filterByDefault(builtin);
   size_t length = 0;
   if (!name.consume_front("_Z") || name.consumeInteger(10, length)) return;
   name = name.take_front(length);
   strengthenVariableFences(builtin, name);
+  if (name == "ndrange_2D" || name == "ndrange_3D") copyRangeSizes(builtin, name == "ndrange_2D" ? 2 : 3);
   if (roundsBetweenIntegers(builtin, name))
     replaceBuiltin(builtin, name, name.drop_back(StringRef("_rte").size()));
   else if (name == "sub_group_non_uniform_broadcast")  // Before SPIR-V 1.5, its index must be a constant.
@@ -144,10 +177,12 @@ void promoteVariables(Function& function) {
 }
 
 void adaptForTranslator(Module& module, BuildGoal goal) {
+  passAsOpenClC(module);
   keepInlineDefinitions(module);
   if (goal == BuildGoal::Executable) removeUnreached(module);
   refuseAssembly(module);
   renameOverloads(module, goal);
+  adaptLoopExits(module);
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     adaptOpaqueValues(function);

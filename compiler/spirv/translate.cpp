@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "compiler/spirv/adapt_module.hpp"
+#include "compiler/spirv/fold_constants.hpp"
 #include "support/error.hpp"
 
 namespace tuff {
@@ -54,7 +55,7 @@ std::unique_ptr<llvm::Module> readSpirv(const ProgramUnit& unit, llvm::LLVMConte
   options.enableGenArgNameMD();
   for (const SpecializationConstant& constant : unit.constants) options.setSpecConst(constant.id, constant.value);
 
-  std::istringstream stream(std::string(asText(unit.spirv)));
+  std::istringstream stream(std::string(asText(withConstantsFolded(unit, context))));
   llvm::Module* module = nullptr;
   std::string reason;
   const bool succeeded = llvm::readSpirv(context, options, stream, module, reason);

@@ -2,8 +2,10 @@
 
 #include <spirv/unified1/OpenCL.std.h>
 
+#include <algorithm>
 #include <spirv-tools/libspirv.hpp>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "compiler/client/spirv_support.hpp"
 #include "compiler/client/spirv_words.hpp"
@@ -13,11 +15,6 @@ namespace tuff {
 namespace {
 
 using Words = std::vector<uint32_t>;
-
-void append(Words& module, spv::Op opcode, std::span<const uint32_t> operands) {
-  module.push_back((operands.size() + 1) << spv::WordCountShift | static_cast<uint32_t>(opcode));
-  module.insert(module.end(), operands.begin(), operands.end());
-}
 
 Words programScopeVariables(std::span<const SpirvInstruction> instructions) {
   Words ids;
@@ -54,22 +51,30 @@ uint32_t debugInstructionSet(std::span<const SpirvInstruction> instructions) {
   return 0;
 }
 
-/// Hides from the validator three harmless faults of widely shipped translators: they pass printf a pointer to an
-/// array, leave variables that are used indirectly out of the interface that SPIR-V 1.4 asks for, and write debug
-/// information that breaks its rules.
+bool listsAddresses(const SpirvInstruction& instruction, const std::unordered_set<uint32_t>& variables) {
+  return instruction.opcode() == spv::Op::OpConstantComposite && instruction.words.size() > 3 &&
+         std::ranges::any_of(instruction.words.subspan(3), [&](uint32_t id) { return variables.contains(id); });
+}
+
+/// Hides from the validator four harmless faults of widely shipped translators: they pass printf a pointer to an
+/// array, put variables in constant tables, leave variables that are used indirectly out of the interface that SPIR-V
+/// 1.4 asks for, and write debug information that breaks its rules.
 Words withCommonFaultsHidden(const Words& words) {
   constexpr uint32_t firstVersionWithFullInterfaces = 0x10400;
   const std::vector<SpirvInstruction> instructions = spirvInstructions(words);
   const Words variables = programScopeVariables(instructions);
+  const std::unordered_set<uint32_t> variableSet(variables.begin(), variables.end());
   const bool listsVariables = words[1] >= firstVersionWithFullInterfaces && variables.size() < UINT16_MAX / 2;
   Words result(words.begin(), words.begin() + spirvHeaderWords);
   const uint32_t debugSet = debugInstructionSet(instructions);
   for (const SpirvInstruction& instruction : instructions) {
     if (debugSet != 0 && instruction.opcode() == spv::Op::OpExtInst && instruction.operand(2) == debugSet) continue;
     if (isPrintf(instruction))
-      append(result, spv::Op::OpUndef, instruction.words.subspan(1, 2));
+      appendSpirv(result, spv::Op::OpUndef, instruction.words.subspan(1, 2));
+    else if (listsAddresses(instruction, variableSet))
+      appendSpirv(result, spv::Op::OpConstantNull, instruction.words.subspan(1, 2));
     else if (instruction.opcode() == spv::Op::OpEntryPoint && listsVariables)
-      append(result, spv::Op::OpEntryPoint, withInterface(instruction, variables));
+      appendSpirv(result, spv::Op::OpEntryPoint, withInterface(instruction, variables));
     else
       result.insert(result.end(), instruction.words.begin(), instruction.words.end());
   }
@@ -118,6 +123,24 @@ void checkMemoryModel(const SpirvInstruction& model) {
           "the module's memory model is not OpenCL");
 }
 
+/// The translator stops at a set of instructions that it does not know, even if the set has no meaning.
+Words withoutUnknownAnnotations(const Words& words, std::span<const SpirvInstruction> instructions) {
+  Words kept(words.begin(), words.begin() + spirvHeaderWords);
+  std::unordered_set<uint32_t> sets;
+  for (const SpirvInstruction& instruction : instructions) {
+    if (instruction.opcode() == spv::Op::OpExtInstImport) {
+      const std::string_view name = asText(std::as_bytes(instruction.words.subspan(2)));
+      if (name.starts_with("NonSemantic.") && !name.starts_with("NonSemantic.Shader.DebugInfo.")) {
+        sets.insert(instruction.operand(0));
+        continue;
+      }
+    }
+    if (instruction.opcode() != spv::Op::OpExtInst || !sets.contains(instruction.operand(2)))
+      kept.insert(kept.end(), instruction.words.begin(), instruction.words.end());
+  }
+  return kept;
+}
+
 }  // namespace
 
 Bytes validatedSpirv(ByteView spirv, const LanguageSupport& language) {
@@ -129,7 +152,8 @@ Bytes validatedSpirv(ByteView spirv, const LanguageSupport& language) {
     if (instruction.opcode() == spv::Op::OpCapability) checkCapability(instruction.operand(0), language);
     if (instruction.opcode() == spv::Op::OpMemoryModel) checkMemoryModel(instruction);
   }
-  return copyOf(std::as_bytes(std::span(words)));
+  const Words kept = withoutUnknownAnnotations(words, instructions);
+  return copyOf(std::as_bytes(std::span(kept)));
 }
 
 }  // namespace tuff

@@ -17,6 +17,8 @@ struct KernelInfo;
 
 using Size3 = std::array<uint64_t, 3>;
 
+inline uint64_t product(const Size3& size) { return size[0] * size[1] * size[2]; }
+
 /// Unused dimensions have offset 0 and size 1. The local size need not divide the global size: the last group of a
 /// dimension is then smaller.
 struct NDRange {

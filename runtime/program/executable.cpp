@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "runtime/device/launch_check.hpp"
 #include "runtime/device/run_now.hpp"
 #include "support/error.hpp"
 
@@ -25,8 +26,12 @@ Executable::Executable(Device& device, SharedBinary binary) : device_(device), b
     checkDeviceSupports(kernel);
     kernels_.emplace(kernel.name, Entry{&kernel, nullptr});
   }
-  for (const std::string& block : reflection().blocks) kernels_.at(block).isBlock = true;
+  for (const std::string& block : reflection().blocks) kernels_.at(block).isHidden = true;
   if (!reflection().variables.initialValue.empty()) createVariables();
+  if (const auto found = kernels_.find(constructorsKernelName); found != kernels_.end()) {
+    found->second.isHidden = true;
+    runConstructors(*found->second.info);
+  }
 }
 
 /// A binary may have been built for another device, and -cl-std=CL2.0 declares builtins whatever the device has.
@@ -60,12 +65,27 @@ void Executable::createVariables() {
   upload(device_, *variables_, variablesAddress_ - variables_->deviceAddress(), content);
 }
 
+void Executable::runConstructors(const KernelInfo& kernel) {
+  Bytes arguments(kernel.argumentBlockSize);
+  for (const ArgumentInfo& argument : kernel.arguments) {
+    require(argument.kind == ArgumentKind::ProgramVariables, CL_BUILD_PROGRAM_FAILURE,
+            "error: the constructor of a program-scope variable may neither print nor enqueue kernels");
+    std::memcpy(&arguments[argument.offset], &variablesAddress_, sizeof variablesAddress_);
+  }
+  const LaunchCheck::Extent variables{variablesAddress_, reflection().variables.initialValue.size()};
+  LaunchCheck check(std::vector(kernel.arguments.size() + 1, variables));
+  const Launch launch{.kernel = &load(kernel), .arguments = arguments, .info = &kernel, .check = &check};
+  launch.kernel->prepare(launch);
+  runNow(device_, launch);
+  require(!check.hasFailed(), CL_BUILD_PROGRAM_FAILURE, "error: {}", check.fault());
+}
+
 const KernelInfo* Executable::findKernel(std::string_view name) const {
   const auto found = kernels_.find(name);
   return found == kernels_.end() ? nullptr : found->second.info;
 }
 
-bool Executable::isBlock(std::string_view name) const { return kernels_.at(name).isBlock; }
+bool Executable::isHidden(std::string_view name) const { return kernels_.at(name).isHidden; }
 
 DeviceKernel& Executable::load(const KernelInfo& kernel) {
   const std::lock_guard lock(mutex_);

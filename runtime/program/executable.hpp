@@ -20,7 +20,7 @@ class Executable {
   [[nodiscard]] const Reflection& reflection() const { return binary_->reflection; }
   /// Null if there is none of that name.
   [[nodiscard]] const KernelInfo* findKernel(std::string_view name) const;
-  [[nodiscard]] bool isBlock(std::string_view name) const;
+  [[nodiscard]] bool isHidden(std::string_view name) const;
   /// All kernel objects of one name share it, and with it their generated code.
   DeviceKernel& load(const KernelInfo& kernel);
   [[nodiscard]] uint64_t variablesAddress() const { return variablesAddress_; }
@@ -29,11 +29,12 @@ class Executable {
   struct Entry {
     const KernelInfo* info;
     std::unique_ptr<DeviceKernel> loaded;
-    bool isBlock = false;
+    bool isHidden = false;
   };
 
   void checkDeviceSupports(const KernelInfo& kernel) const;
   void createVariables();
+  void runConstructors(const KernelInfo& kernel);
 
   Device& device_;
   SharedBinary binary_;

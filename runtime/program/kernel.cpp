@@ -78,9 +78,9 @@ bool Kernel::enqueuesOn(Slot slot) const {
                             &ArgumentInfo::kind) > 0;
 }
 
-bool Kernel::isBlock() const {
+bool Kernel::isHidden() const {
   return std::ranges::any_of(code_,
-                             [&](const Code& code) { return code.info && code.executable->isBlock(info_->name); });
+                             [&](const Code& code) { return code.info && code.executable->isHidden(info_->name); });
 }
 
 void Kernel::setValue(uint32_t index, const void* value) {

@@ -32,8 +32,8 @@ class Kernel final : public Object<cl_kernel, ObjectKind::Kernel, CL_INVALID_KER
   [[nodiscard]] const Reflection& reflectionOn(Slot slot) const;
   /// Whether it may enqueue other kernels there.
   [[nodiscard]] bool enqueuesOn(Slot slot) const;
-  /// Whether only other kernels may enqueue it.
-  [[nodiscard]] bool isBlock() const;
+  /// Whether it is one that the compiler has made, which the application does not see.
+  [[nodiscard]] bool isHidden() const;
 
   void setValue(uint32_t index, const void* value);
   void setSampler(uint32_t index, const Sampler& sampler);
@@ -56,6 +56,10 @@ class Kernel final : public Object<cl_kernel, ObjectKind::Kernel, CL_INVALID_KER
   [[nodiscard]] std::vector<std::shared_ptr<Memory>> boundMemory() const;
   /// Of its own variables and its arguments.
   [[nodiscard]] uint64_t localMemorySize(Slot slot) const;
+  [[nodiscard]] uint64_t subGroupSize(Slot slot) const;
+  /// The local size that the kernel requires, or one with the number of sub-groups that it does; or else zeros.
+  [[nodiscard]] Size3 compiledLocalSize(Slot slot) const;
+  [[nodiscard]] uint64_t largestWorkGroup(Slot slot) const;
   [[nodiscard]] Size3 chooseLocalSize(Slot slot, const NDRange& range) const;
   /// Throws the specified error unless the kernel can run with the local size of the range.
   void checkLocalSize(Slot slot, const NDRange& range) const;

@@ -174,36 +174,6 @@ uint64_t Kernel::localMemorySize(Slot slot) const {
   return localMemoryBeforeArguments(infoOn(slot)) + used;
 }
 
-Size3 Kernel::chooseLocalSize(Slot slot, const NDRange& range) const {
-  const Code& code = codeOn(slot);
-  return code.info->requiredWorkGroupSize[0] != 0 ? code.info->requiredWorkGroupSize
-                                                  : code.loaded->chooseLocalSize(range);
-}
-
-void Kernel::checkLocalSize(Slot slot, const NDRange& range) const {
-  const KernelInfo& kernel = infoOn(slot);
-  const Capabilities& device = context().device(slot).capabilities();
-  const Size3& local = range.localSize;
-  const Size3& required = kernel.requiredWorkGroupSize;
-  require(required[0] == 0 || local == required, CL_INVALID_WORK_GROUP_SIZE, "kernel {} needs a local size of {}x{}x{}",
-          kernel.name, required[0], required[1], required[2]);
-  for (size_t axis = 0; axis < 3; ++axis) {
-    require(local[axis] <= device.maxWorkItemSizes[axis], CL_INVALID_WORK_ITEM_SIZE,
-            "the local size {} in dimension {} is above the device's {}", local[axis], axis,
-            device.maxWorkItemSizes[axis]);
-  }
-  require(std::ranges::count(std::span(local).subspan(range.dimensions), 1) == 3 - range.dimensions,
-          CL_INVALID_WORK_GROUP_SIZE, "kernel {} needs work-groups of more dimensions than the range has", kernel.name);
-  const uint64_t groupSize = local[0] * local[1] * local[2];
-  require(groupSize > 0 && groupSize <= device.maxWorkGroupSize, CL_INVALID_WORK_GROUP_SIZE,
-          "a work-group has from 1 to {} work-items, not {}", device.maxWorkGroupSize, groupSize);
-  for (size_t axis = 0; kernel.needsUniformWorkGroups && axis < range.dimensions; ++axis) {
-    require(range.globalSize[axis] % local[axis] == 0, CL_INVALID_WORK_GROUP_SIZE,
-            "the local size {} does not divide the global size {}, and the kernel was built for uniform work-groups",
-            local[axis], range.globalSize[axis]);
-  }
-}
-
 void Kernel::addLaunch(Job& job, const NDRange& range) const {
   const Code& code = codeOn(job.slot());
   if (std::ranges::count(range.globalSize, 0) > 0) return requireArguments();

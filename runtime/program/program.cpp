@@ -16,8 +16,14 @@ namespace tuff {
 namespace {
 
 /// Wrong options are an error of the call even if the build goes on in the background.
-void checkCompileOptions(std::string_view options, cl_int code) {
-  parseCompileOptions(splitOptions(options, code), code);
+CompileOptions checkCompileOptions(std::string_view options, cl_int code) {
+  return parseCompileOptions(splitOptions(options, code), code);
+}
+
+void requireRounding(const Capabilities& device, std::string_view options) {
+  require(!checkCompileOptions(options, CL_INVALID_BUILD_OPTIONS).settings.correctlyRoundedDivideAndSqrt ||
+              (device.singleConfig & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
+          CL_BUILD_PROGRAM_FAILURE, "error: the device cannot do what -cl-fp32-correctly-rounded-divide-sqrt asks");
 }
 
 }  // namespace
@@ -45,12 +51,15 @@ void Program::setSpecializationConstant(uint32_t id, ByteView value) {
 
 Program::Step Program::translation(BuildGoal goal, std::vector<EmbeddedHeader> headers) {
   if (input_.origin == Origin::Source) {
-    return [this, goal, headers = std::move(headers)](Slot, std::string_view options, const LanguageSupport& language) {
+    return [this, goal, headers = std::move(headers)](Slot slot, std::string_view options,
+                                                      const LanguageSupport& language) {
+      requireRounding(context_->device(slot).capabilities(), options);
       return buildSource(input_.source, headers, options, language, goal);
     };
   }
   const std::lock_guard lock(mutex_);
-  return [this, goal, constants = constants_](Slot, std::string_view options, const LanguageSupport& language) {
+  return [this, goal, constants = constants_](Slot slot, std::string_view options, const LanguageSupport& language) {
+    requireRounding(context_->device(slot).capabilities(), options);
     return buildSpirv(input_.spirv, constants, options, language, goal);
   };
 }
@@ -184,7 +193,7 @@ std::vector<std::string> Program::kernelNames() const {
       const KernelInfo* namesake = executable->findKernel(kernel.name);
       return namesake && haveSameSignature(kernel, *namesake);
     };
-    if (!built.front()->isBlock(kernel.name) && std::ranges::all_of(built, hasKernel)) names.push_back(kernel.name);
+    if (!built.front()->isHidden(kernel.name) && std::ranges::all_of(built, hasKernel)) names.push_back(kernel.name);
   }
   return names;
 }

@@ -25,7 +25,7 @@ bool isContiguous(const Place& place, const Size3& extent) {
          (extent[2] == 1 || place.slicePitch == extent[0] * extent[1]);
 }
 
-Size3 asOneRow(const Size3& extent) { return {extent[0] * extent[1] * extent[2], 1, 1}; }
+Size3 asOneRow(const Size3& extent) { return {product(extent), 1, 1}; }
 
 Fill fillOf(const Location& target, const Size3& extent, ByteView pattern) {
   Fill fill{.target = target, .extent = extent, .patternSize = static_cast<uint32_t>(pattern.size())};
@@ -92,12 +92,14 @@ void Job::transferMapped(Memory& memory, const Mapping& mapping, void* pointer, 
 
 void* Job::map(Memory& memory, const Mapping& mapping) {
   void* pointer = memory.storage().mappingBase(slot_) + memory.offsetInStorage() + mapping.offset;
+  keep(memory);
   transferMapped(memory, mapping, pointer, Access::Read);
   memory.addMapping(pointer, mapping);
   return pointer;
 }
 
 void Job::unmap(Memory& memory, void* pointer) {
+  keep(memory);
   const Mapping mapping = memory.removeMapping(pointer);
   if (mapping.flags != CL_MAP_READ && !memory.isImmutable()) transferMapped(memory, mapping, pointer, Access::Write);
 }

@@ -41,6 +41,8 @@ class Job {
 
   /// Has the whole object on the device before the job runs.
   void use(std::shared_ptr<Memory> memory, Access access);
+  /// Only keeps the object alive.
+  void keep(const Memory& memory) { kept_.push_back(memory.shared()); }
   /// Room for an argument block.
   std::span<std::byte> allocateArguments(size_t size);
   /// Notes where a launch takes the address of its printf buffer. Successive launches of one program share a buffer.
@@ -94,6 +96,7 @@ class Job {
   std::pmr::monotonic_buffer_resource arena_{inlineMemory_, sizeof inlineMemory_, std::pmr::new_delete_resource()};
   std::pmr::vector<Command> commands_{&arena_};
   std::pmr::vector<MemoryUse> uses_{&arena_};
+  std::pmr::vector<std::shared_ptr<Memory>> kept_{&arena_};
   std::pmr::vector<std::shared_ptr<Executable>> executables_{&arena_};
   std::vector<PrintfBuffer> printfBuffers_;
   std::forward_list<LaunchCheck> checks_;

@@ -62,7 +62,7 @@ std::string describe(const Size3& size, uint32_t dimensions) {
 }
 
 uint64_t bytesMovedBy(const Command& command) {
-  const auto volume = [](const Size3& extent) { return extent[0] * extent[1] * extent[2]; };
+  const auto volume = [](const Size3& extent) { return product(extent); };
   if (const auto* copy = std::get_if<Copy>(&command)) return volume(copy->extent);
   if (const auto* fill = std::get_if<Fill>(&command)) return volume(fill->extent);
   return 0;

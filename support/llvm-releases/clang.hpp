@@ -8,6 +8,8 @@ namespace tuff::portable {
 
 #if LLVM_VERSION_MAJOR >= 22
 
+constexpr const char* noStaticDestructors = "-fc++-static-destructors=none";
+
 /// How a diagnostics engine or printer takes its options.
 inline clang::DiagnosticOptions& lend(clang::DiagnosticOptions& options) { return options; }
 
@@ -20,6 +22,8 @@ inline void connect(clang::CompilerInstance& compiler, llvm::IntrusiveRefCntPtr<
 }
 
 #else
+
+constexpr const char* noStaticDestructors = "-fno-c++-static-destructors";
 
 inline clang::DiagnosticOptions* lend(clang::DiagnosticOptions& options) { return &options; }
 

@@ -33,6 +33,26 @@ TEST_CASE("a kernel's event waits for all that it enqueues, however deep") {
   CHECK(countOf(20'000, 1) == 20'001);
 }
 
+TEST_CASE("a range takes its sizes from any pointer") {
+  const TestDevice device = cpuDevice();
+  const auto queue = defaultQueueOn(device);
+  Numbers out(4);
+  device
+      .build(R"(
+    void launch(global int* out, private const size_t* sizes) {
+      void (^note)(void) = ^{ out[0] = get_work_dim(), out[1] = get_global_size(0), out[2] = get_global_size(1); };
+      enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_2D(sizes), note);
+      out[3] = get_kernel_max_sub_group_size_for_ndrange(ndrange_1D(1), note) == get_max_sub_group_size();
+    }
+    kernel void k(global int* out) {
+      size_t sizes[4] = {9, 3, 5, 7};
+      launch(out, sizes + 1);
+    })",
+             "-cl-std=CL2.0")
+      .run("k", {}, out);
+  CHECK(out == Numbers{2, 3, 5, 1});
+}
+
 TEST_CASE("in a command buffer, what a kernel enqueues comes before the next command") {
   const TestDevice device = cpuDevice();
   const auto deviceQueue = defaultQueueOn(device);

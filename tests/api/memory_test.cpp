@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cfenv>
 #include <numeric>
 
@@ -97,6 +98,30 @@ TEST_CASE("a buffer over the application's memory is mapped there, whatever its 
   CHECK(clEnqueueUnmapMemObject(device.queue(), buffer, mapped, 0, nullptr, nullptr) == CL_INVALID_VALUE);
   program.run("k", {.global = {1000}}, buffer);
   CHECK(device.read<cl_int>(buffer)[10] == 15);
+}
+
+TEST_CASE("a buffer outlives its handle until a queued unmap or migration has run") {
+  const TestDevice device = GENERATE(everyDevice());
+  const bool migrates = GENERATE(false, true);
+  const Owned<cl_event> gate = create(clCreateUserEvent, device.context());
+  std::atomic<bool> isGone = false;
+  {
+    const Owned<cl_mem> buffer = device.buffer(Content(8));
+    const auto note = [](cl_mem, void* flag) { *static_cast<std::atomic<bool>*>(flag) = true; };
+    CL_OK(clSetMemObjectDestructorCallback(buffer, note, &isGone));
+    if (migrates) {
+      CL_OK(clEnqueueMigrateMemObjects(device.queue(), 1, buffer.list(), CL_MIGRATE_MEM_OBJECT_HOST, 1, gate.list(),
+                                       nullptr));
+    } else {
+      void* mapped =
+          clEnqueueMapBuffer(device.queue(), buffer, CL_TRUE, CL_MAP_READ, 0, 8, 0, nullptr, nullptr, nullptr);
+      CL_OK(clEnqueueUnmapMemObject(device.queue(), buffer, mapped, 1, gate.list(), nullptr));
+    }
+  }
+  CHECK(!isGone);
+  CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+  CL_OK(clFinish(device.queue()));
+  CHECK(isGone);
 }
 
 TEST_CASE("wide vectors can be read from the application's memory where only their scalars are aligned") {

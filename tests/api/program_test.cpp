@@ -156,6 +156,14 @@ TEST_CASE("a range needs as many dimensions as the work-groups that its kernel r
   const auto kernel = device.build("kernel __attribute__((reqd_work_group_size(2, 2, 1))) void k() {}").kernel();
   CHECK(launch(device, kernel, {4}) == CL_INVALID_WORK_GROUP_SIZE);
   CHECK(launch(device, kernel, {4, 2}) == CL_SUCCESS);
+  CHECK(query<size_t>(clGetKernelWorkGroupInfo, kernel.get(), device.id(), CL_KERNEL_WORK_GROUP_SIZE) == 4);
+}
+
+TEST_CASE("correct rounding can be asked only of a device that has it") {
+  const TestDevice device = GENERATE(everyDevice());
+  const bool hasIt = device.info<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+  CHECK(device.tryBuild("kernel void k() {}", "-cl-fp32-correctly-rounded-divide-sqrt").status ==
+        (hasIt ? CL_SUCCESS : CL_BUILD_PROGRAM_FAILURE));
 }
 
 TEST_CASE("an argument takes no number, no image of another type, and no object of another context") {
@@ -170,8 +178,8 @@ TEST_CASE("an argument takes no number, no image of another type, and no object 
 
   const TestDevice other = device.id();
   const auto sampler = create(clCreateSamplerWithProperties, other.context(), nullptr);
-  CHECK(clSetKernelArg(kernel, 2, sizeof(cl_mem), other.buffer("", 1).list()) == CL_INVALID_MEM_OBJECT);
-  CHECK(clSetKernelArg(kernel, 3, sizeof(cl_sampler), sampler.list()) == CL_INVALID_SAMPLER);
+  CHECK(clSetKernelArg(kernel, 2, sizeof(cl_mem), other.buffer("", 1).list()) == CL_INVALID_CONTEXT);
+  CHECK(clSetKernelArg(kernel, 3, sizeof(cl_sampler), sampler.list()) == CL_INVALID_CONTEXT);
 }
 
 TEST_CASE("a kernel whose arguments differ between devices is not among a program's kernels") {

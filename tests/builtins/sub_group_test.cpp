@@ -104,6 +104,47 @@ TEST_CASE("sub-groups slice the work-group, and their collectives cover a partia
        {"sub_group_ballot_bit_count(get_sub_group_gt_mask())", [](const Lane& l) { return l.fullSize - 1 - l.id; }}});
 }
 
+TEST_CASE("a sub-group function before a break or a return sees only those that leave the loop together") {
+  const TestDevice device = GENERATE(everyDevice());
+  if (!device.has("__opencl_c_subgroups")) SKIP("no sub-groups");
+  std::vector<cl_int> sums(8);
+  device
+      .build(R"(
+    int sumOfLike(int key, int value) {
+      while (true)
+        if (key == sub_group_broadcast_first(key)) return sub_group_non_uniform_reduce_add(value);
+    }
+    kernel void k(global int* sums) {
+      int i = get_global_id(0);
+      sums[i] = sumOfLike(i % 2, i);
+      for (int turn = 0; turn < 4; ++turn)
+        if (turn == i / 3) {
+          sums[4 + i] = sub_group_non_uniform_reduce_add(1);
+          break;
+        }
+    })",
+             "-cl-std=CL3.0")
+      .run("k", {.global = {4}, .local = {4}}, sums);
+  CHECK(sums == std::vector<cl_int>{2, 4, 2, 4, 3, 3, 3, 1});
+}
+
+TEST_CASE("a sub-group's barrier does not concern the other sub-groups") {
+  const TestDevice device = GENERATE(everyDevice());
+  if (!device.has("__opencl_c_subgroups")) SKIP("no sub-groups");
+  std::vector<cl_int> count(1);
+  device
+      .build(R"(
+    kernel void k(global int* count) {
+      for (uint turn = get_sub_group_id(); turn < 4; ++turn) {
+        sub_group_barrier(CLK_GLOBAL_MEM_FENCE);
+        if (get_local_id(0) == 0) ++*count;
+      }
+    })",
+             "-cl-std=CL3.0")
+      .run("k", {.global = {128}, .local = {128}}, count);
+  CHECK(count[0] == 4);
+}
+
 TEST_CASE("the non-uniform sub-group functions see only the work-items that reach them") {
   const TestDevice device = GENERATE(everyDevice());
   if (!device.isCpu() && !device.has("cl_khr_subgroup_clustered_reduce")) return;

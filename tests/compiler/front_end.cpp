@@ -236,13 +236,11 @@ TEST_CASE("a table may be longer than one SPIR-V instruction") {
                               "}}}; global int* p[] = {&g[1].n[50000]};")) == 50'000);
 }
 
-TEST_CASE("constructors of program-scope objects run during the build") {
+TEST_CASE("simple constructors of program-scope objects run in the compiler") {
   const std::string kernel = "global A a(4); kernel void k(global int* p) { *p = a.x; }";
   const SharedBinary program = built(build("struct A { A(int y) : x(y * 2) {} int x; };" + kernel, "-cl-std=CLC++"));
   CHECK(deserialize<int>(program->reflection.variables.initialValue) == 8);
   CHECK(program->reflection.kernels.size() == 1);
-  CHECK(contains(failure(build("struct A { A(int) : x(get_work_dim()) {} int x; };" + kernel, "-cl-std=CLC++")),
-                 "constructor"));
 }
 
 }  // namespace tuff::test

@@ -66,6 +66,51 @@ TEST_CASE("specialisation constants are listed, and take their values") {
   CHECK(variableIn(buildModule(module, {{7, 1ULL << 40}})) == 1ULL << 40);
 }
 
+TEST_CASE("operations on specialisation constants are evaluated, conversions included") {
+  const Bytes module = assembleWith("%variable = OpVariable %pointer CrossWorkgroup %number", R"(
+    %int = OpTypeInt 32 0
+    %float = OpTypeFloat 32
+    %four = OpConstant %float 4
+    %pairType = OpTypeStruct %float %long
+    %pair = OpSpecConstantComposite %pairType %four %number
+    %second = OpSpecConstantOp %long CompositeExtract %pair 1
+    %narrow = OpSpecConstantOp %int UConvert %second
+    %real = OpSpecConstantOp %float ConvertSToF %narrow
+    %negated = OpSpecConstantOp %float FNegate %real
+    %modulo = OpSpecConstantOp %float FMod %negated %four
+    %chosen = OpSpecConstantOp %float Select %truth %modulo %negated
+    %whole = OpSpecConstantOp %int ConvertFToS %chosen
+    %wide = OpSpecConstantOp %long SConvert %whole
+    %variable = OpVariable %pointer CrossWorkgroup %wide)");
+  CHECK(variableIn(buildModule(module)) == 3);
+  CHECK(variableIn(buildModule(module, {{7, (1ULL << 40) + 7}})) == 1);
+  CHECK(variableIn(buildModule(module, {{8, 0}})) == -5ULL);
+}
+
+TEST_CASE("a kernel can require a number of sub-groups") {
+  std::string text = "OpCapability SubgroupDispatch" + std::string(specializable);
+  text.insert(text.find("OpDecorate"), "OpExecutionMode %k SubgroupsPerWorkgroup 3 ");
+  CHECK(built(buildModule(assemble(text)))->reflection.kernels.at(0).requiredSubGroupCount == 3);
+}
+
+TEST_CASE("instructions without meaning may come from an unknown set") {
+  std::string text(specializable);
+  text.insert(text.find("OpMemoryModel"),
+              R"(OpExtension "SPV_KHR_non_semantic_info" %notes = OpExtInstImport "NonSemantic.Notes" )");
+  text.insert(text.find("OpStore"), "%note = OpExtInst %void %notes 1 %number ");
+  CHECK(variableIn(buildModule(assemble(text))) == 5);
+}
+
+TEST_CASE("the SPIR-V of a table of strings, and of a sampler without a filter, loads again") {
+  const SharedBinary program = built(build(R"(
+    constant char* constant names[] = {"one", "two"};
+    kernel void k(global float* out, int n, image2d_t image) {
+      const sampler_t sampler = CLK_ADDRESS_CLAMP;
+      *out = *names[n] + read_imagef(image, sampler, (float2)(n)).x;
+    })"));
+  CHECK(built(buildModule(program->units.at(0).spirv))->reflection.kernels.size() == 1);
+}
+
 TEST_CASE("line information may stand before a function's first block") {
   CHECK(variableIn(buildModule(assembleWith("%entry =", "OpNoLine %entry ="))) == 5);
 }

@@ -2,6 +2,7 @@
 
 #include <catch2/generators/catch_generators.hpp>
 #include <cstdlib>
+#include <filesystem>
 
 #include "common.hpp"
 #include "runtime/platform/features.hpp"
@@ -37,6 +38,18 @@ TEST_CASE_METHOD(Project, "tuffc writes binaries and SPIR-V that the driver load
   CHECK(sizeIn({loadBinary(asBytes(readFile(folder + "/main.bin")))}) == 5);
   REQUIRE(tuffc("'my code/main.cl' -DBASE=6 --emit=spirv -o out") == 0);
   CHECK(sizeIn(buildSpirv(asBytes(readFile(folder + "/out")), {}, "", fullLanguage(), BuildGoal::Executable)) == 7);
+}
+
+TEST_CASE_METHOD(Project, "tuffc writes through a link") {
+  std::filesystem::create_symlink("target", folder + "/link");
+  REQUIRE(tuffc("'my code/main.cl' -DBASE=4 -olink") == 0);
+  CHECK(sizeIn({loadBinary(asBytes(readFile(folder + "/target")))}) == 5);
+}
+
+TEST_CASE_METHOD(Project, "tuffc's report names a file by its whole path") {
+  writeFile(folder + "/my code/add.cl", "kernel void k(global float* p) { p[get_global_id(0)] += 1; }");
+  REQUIRE(tuffc("'my code/add.cl' --report") == 0);
+  CHECK(contains(output, "\nmy code/add.cl:1:"));
 }
 
 TEST_CASE_METHOD(Project, "tuffc links sources, objects and SPIR-V") {
@@ -76,6 +89,8 @@ TEST_CASE_METHOD(Project, "tuffc fails with a message that names the cause") {
       {"'my code/main.cl'", "my code/main.cl:2:"},
       {"'my code/main.cl' --emit=pdf", "'pdf'"},
       {"'my code/main.cl' -o", "-o lacks its value"},
+      {"'my code/main.cl' -DBASE=1 -o './my code/main.cl'", "would overwrite the input"},
+      {"'my code/main.cl' --report --emit=asm", "more than one output"},
       {"'my code/main.cl' -fancy", "unknown option '-fancy'"},
       {"'my code/main.cl' -DBASE=1 -o absent/out", "cannot write"},
       {"'my code/main.cl' -DBASE=1 --emit=llvm --kernel=third", "no kernel 'third'"},

@@ -180,6 +180,8 @@ TEST_CASE("accesses outside private memory are found") {
               "out-of-bounds write of 4 bytes at offset 16 of the private variable 'sums'");
   expectFault("int pair[2] = {id, lid}; out[id] = at(pair, 2);",
               "read of 4 bytes at offset 8 of the private variable 'pair'");
+  expectFault("int pair[2] = {id, lid}; struct { int* p; } s = {pair}; s.p[2] = 1; out[id] = pair[0];",
+              "write of 4 bytes at offset 8 of the private variable 'pair'");
 }
 
 TEST_CASE("misaligned accesses are found in every address space") {
@@ -190,6 +192,7 @@ TEST_CASE("misaligned accesses are found in every address space") {
   expectFault("out[id] = *(constant short*)((constant char*)table + one);", "misaligned read of 2 bytes at offset 1");
   expectFault("int a[4] = {id}; out[id] = *(private int*)((private char*)a + one);",
               "misaligned read of 4 bytes at offset 1");
+  expectFault("out[id] = vloada_half4(0, (global half*)in + one).x;", "misaligned read of 8 bytes at offset 2");
   expectNoFault("vstore2(vload4(0, in + one).xy, 0, out + 1 + id % 30);");
 }
 
@@ -226,7 +229,32 @@ TEST_CASE("races on local memory are found") {
               "races with the write");
 }
 
+TEST_CASE("an async copy needs its barrier before and its wait after") {
+  expectFault("async_work_group_copy(shared, in, 16, 0); out[id] = shared[lid];", "races with the write");
+  expectFault("shared[lid] = id; event_t e = async_work_group_copy(out, shared, 16, 0); wait_group_events(1, &e);",
+              "races with the write");
+}
+
+TEST_CASE("a fence orders nothing unless a work-item learns how far another has come") {
+  const std::string exchange = "cells[lid] = id; mem_fence(CLK_LOCAL_MEM_FENCE); out[id] = cells[lid ^ 1];";
+  expectFault("volatile local int* cells = shared;" + exchange, "races with the write");
+  expectFault("local int* cells = shared;" + exchange + "atomic_inc(out);", "races with the write");
+}
+
+TEST_CASE("the components of a vector race separately") {
+  const std::string start = "local int4 v[16]; v[lid] = id; barrier(CLK_LOCAL_MEM_FENCE);";
+  expectNoFault(start + "v[lid].w = v[(lid + 1) % 16].x; v[lid].z = v[15 - lid].xy.y;");
+  expectFault(start + "v[lid].w = v[(lid + 1) % 16].w;", "4 bytes at offset");
+}
+
 TEST_CASE("orderly use of local memory is no race") {
+  expectNoFault(
+      "typedef struct { int a[20]; } S; local S all; S own; for (int i = 0; i < 20; ++i) own.a[i] = i * one; all = "
+      "own;");
+  expectNoFault(R"(volatile local int* sum = shared;
+    shared[0] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int old = *sum; atomic_cmpxchg(sum, old, old + id) != old; old = *sum) {})");
   expectNoFault("((local char*)shared)[lid] = id; barrier(CLK_LOCAL_MEM_FENCE); out[id] = shared[lid / 4];");
   expectNoFault("shared[0] = 1; barrier(CLK_LOCAL_MEM_FENCE); atomic_add(shared, id);");
   expectNoFault("out[id] = work_group_reduce_add(id) + work_group_scan_inclusive_max(id);");

@@ -199,6 +199,90 @@ TEST_CASE("the C library's names are free for kernels and functions") {
   CHECK(values == tabulate(700, [](cl_uint i) { return i == 1 ? 12 : i == 699; }));
 }
 
+TEST_CASE("work-items can write different components of one vector") {
+  const TestDevice device = GENERATE(everyDevice());
+  const TestProgram program = device.build(R"(
+    kernel void k(global uint4* vectors, global uint4* pairs) {
+      uint i = get_global_id(0);
+      vectors[i / 4][i % 4] = i;
+      if (i % 4 == 0) pairs[i / 4].wx = (uint2)(i + 3, i);
+      if (i % 4 == 1) pairs[i / 4].yz = (uint2)(i, i + 1);
+    })");
+  Words vectors(256);
+  Words pairs(256);
+  program.run("k", {.global = {256}, .local = {64}}, vectors, pairs);
+  CHECK(vectors == tabulate(256, std::identity()));
+  CHECK(pairs == vectors);
+}
+
+TEST_CASE("C++ for OpenCL has classes, templates, lambdas and the builtins") {
+  const TestDevice device = GENERATE(everyDevice());
+  const std::string standard = GENERATE("-cl-std=CLC++", "-cl-std=CLC++2021");
+  const TestProgram program = device.build(R"(
+    template <class T>
+    class Mirror {
+     public:
+      Mirror(local T* cells) : cells_(cells) {}
+      T exchange(T value) {
+        cells_[get_local_id(0)] = value;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        return cells_[get_local_size(0) - 1 - get_local_id(0)];
+      }
+     private:
+      local T* cells_;
+    };
+    kernel void k(global uint* out, global uint* count) {
+      local uint cells[8];
+      auto root = [](uint square) { return convert_uint_rte(sqrt((float)square)); };
+      uint i = get_global_id(0);
+      out[i] = min(root(Mirror<uint>(cells).exchange(i * i)), 6u);
+      atomic_inc(count);
+    })",
+                                           standard);
+  Words out(8);
+  Words count(1);
+  program.run("k", {.global = {8}, .local = {8}}, out, count);
+  CHECK(out == Words{6, 6, 5, 4, 3, 2, 1, 0});
+  CHECK(count[0] == 8);
+}
+
+TEST_CASE("constructors of program-scope objects may loop and call builtins, and run once, in order") {
+  const TestDevice device = GENERATE(everyDevice());
+  const TestProgram program = device.build(R"(
+    global uint made = 10;
+    struct Numbered {
+      Numbered() : number(popcount(made) + 100 * made), self(this) { ++made; }
+      ~Numbered() {}
+      uint number;
+      Numbered* self;
+    };
+    Numbered row[3];
+    Numbered last;
+    kernel void k(global uint* out) {
+      static Numbered late;
+      out[0] = row[0].number, out[1] = row[2].self->number, out[2] = last.number, out[3] = late.number;
+    })",
+                                           "-cl-std=CLC++2021");
+  CHECK(queryText(clGetProgramInfo, program.handle(), CL_PROGRAM_KERNEL_NAMES) == "k");
+  for (int launch = 0; launch < 2; ++launch) {
+    Words out(4);
+    program.run("k", {}, out);
+    CHECK(out == Words{1002, 1202, 1303, 1403});
+  }
+}
+
+TEST_CASE("a program-scope list can be linked through generic pointers") {
+  const TestDevice device = GENERATE(everyDevice());
+  Words out(1);
+  device
+      .build(R"(
+    const struct Node { const struct Node* next; uint value; } ring[3] = {{ring + 1, 1}, {ring + 2, 2}, {ring, 3}};
+    kernel void k(global uint* out) { *out = ring[1].next->next->value; })",
+             "-cl-std=CL2.0")
+      .run("k", {}, out);
+  CHECK(out[0] == 1);
+}
+
 TEST_CASE("a function of the host process is not a definition") {
   const TestDevice device = GENERATE(everyDevice());
   const BuildOutcome outcome = device.tryBuild("int rand(void); kernel void k(global int* out) { *out = rand(); }");

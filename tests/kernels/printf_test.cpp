@@ -37,6 +37,17 @@ TEST_CASE("printf takes scalars, vectors and strings") {
                 {}, 3, 0.75F) == "3   |fd|3298534883328|d|  0.8|text|100%\n3,-3 0.75,0.00,-0.75 0x3,0x3,0x3,0x3\n");
 }
 
+TEST_CASE("printf's format and its strings may both be chosen as the kernel runs") {
+  const TestDevice device = GENERATE(everyDevice());
+  CHECK(printed(device, R"(
+    void say(constant char* format, constant char* text) { printf(format, text); }
+    kernel void k(int n) {
+      say("<%s>", "one");
+      say(n ? "[%s]" : "{%s}", n ? "two" : "three");
+    })",
+                {}, 0) == "<one>{three}");
+}
+
 TEST_CASE("each work-item that reaches a printf prints one whole line") {
   const TestDevice device = GENERATE(everyDevice());
   std::istringstream text(printed(device, R"(

@@ -1,9 +1,13 @@
 #include "command_line.hpp"
 
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
+#include <set>
+
 #include "support/error.hpp"
+#include "support/settings.hpp"
 
 namespace tuff {
 
@@ -42,9 +46,10 @@ Emit parseEmit(const std::string& name) {
   return *emit;
 }
 
+bool isText(Emit emit) { return emit != Emit::Binary && emit != Emit::Spirv; }
+
 std::string defaultOutput(const CommandLine& command) {
-  const bool isText = command.emit != Emit::Binary && command.emit != Emit::Spirv;
-  if (isText || command.inputs[0] == "-") return "-";
+  if (isText(command.emit) || command.inputs[0] == "-") return "-";
   return llvm::sys::path::stem(command.inputs[0]).str() + (command.emit == Emit::Spirv ? ".spv" : ".bin");
 }
 
@@ -53,6 +58,7 @@ std::string defaultOutput(const CommandLine& command) {
 CommandLine parseCommandLine(std::span<const std::string> words) {
   CommandLine command;
   std::vector<std::string> buildOptions;
+  std::set<Emit> kinds;
   for (size_t index = 0; index < words.size(); ++index) {
     const std::string& word = words[index];
     const std::string name = word.starts_with("--") ? word.substr(0, word.find('=')) : word;
@@ -61,27 +67,31 @@ CommandLine parseCommandLine(std::span<const std::string> words) {
       require(++index < words.size(), CL_INVALID_VALUE, "the option {} lacks its value", word);
       return words[index];
     };
-    if (name == "--emit")
-      command.emit = parseEmit(value());
-    else if (word == "--report")
-      command.emit = Emit::Report;
-    else if (name == "--kernel")
+    if (name == "--emit" || word == "--report") {
+      command.emit = word == "--report" ? Emit::Report : parseEmit(value());
+      kinds.insert(command.emit);
+    } else if (name == "--kernel")
       command.kernel = value();
     else if (name == "--cpu")
       command.processor = value();
-    else if (name == "-o")
-      command.output = value();
+    else if (word.starts_with("-o"))
+      command.output = word == "-o" ? value() : word.substr(2);
     else if (name == "-c")
       command.stopsAtObject = true;
-    else if (name == "-D" || name == "-I" || name == "-U")
+    else if (name == "-D" || name == "-I" || name == "-U" || name == "-x")
       buildOptions.insert(buildOptions.end(), {word, value()});
     else
       (word.size() > 1 && word[0] == '-' ? buildOptions : command.inputs).push_back(word);
   }
   require(!command.inputs.empty(), CL_INVALID_VALUE, "no input file; see tuffc --help");
+  require(kinds.size() <= 1, CL_INVALID_VALUE, "--emit and --report ask for more than one output");
+
   command.options = parseCompileOptions(buildOptions, CL_INVALID_VALUE);
-  command.options.keepsLines = command.emit == Emit::Report;
+  command.options.keepsLines = command.emit == Emit::Report || checkingIsOn();
   if (command.output.empty()) command.output = defaultOutput(command);
+  for (const std::string& input : command.inputs)
+    require(!llvm::sys::fs::equivalent(input, command.output) || !llvm::sys::fs::is_regular_file(input),
+            CL_INVALID_VALUE, "the output would overwrite the input {}", input);
   return command;
 }
 

@@ -1,8 +1,8 @@
 #include "offline.hpp"
 
-#include <llvm/Support/Error.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/raw_ostream.h>
 
 #include "back_ends.hpp"
 #include "compiler/client/container.hpp"
@@ -20,12 +20,17 @@ std::string readInput(const std::string& path) {
   return (*file)->getBuffer().str();
 }
 
+/// Writes into the file and does not replace it, since it may be a link, a pipe or a device.
 void writeOutput(const std::string& path, ByteView content) {
-  llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream& stream) {
+  std::error_code error;
+  llvm::raw_fd_ostream stream(path, error);
+  if (!error) {
     stream << asText(content);
-    return llvm::Error::success();
-  });
-  if (error) fail(CL_INVALID_VALUE, "cannot write {}", llvm::toString(std::move(error)));
+    stream.flush();
+    error = stream.error();
+    stream.clear_error();
+  }
+  if (error) fail(CL_INVALID_VALUE, "cannot write {}: {}", path, error.message());
 }
 
 class OfflineCompiler {

@@ -10,6 +10,7 @@
 
 #include "backend-cpu/codegen/inspect/check_calls.hpp"
 #include "backend-cpu/codegen/inspect/pointer_bounds.hpp"
+#include "backend-cpu/codegen/inspect/source_place.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
 
 using namespace llvm;
@@ -53,7 +54,45 @@ bool mayPoll(const Instruction& instruction) {
          isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction);
 }
 
-/// Whether the instruction, together with an atomic or volatile access, can order the plain accesses round it.
+bool decidesBranch(const Instruction& instruction) {
+  SmallPtrSet<const User*, 8> seen;
+  for (SmallVector<const User*> pending(instruction.users()); !pending.empty();) {
+    const User* user = pending.pop_back_val();
+    if (isa<BranchInst, SwitchInst>(user)) return true;
+    if (seen.insert(user).second) append_range(pending, user->users());
+  }
+  return false;
+}
+
+/// Whether a work-item can learn by the instruction how far another has come.
+bool mayAcquire(const Instruction& instruction) {
+  return mayPoll(instruction) && (instruction.isAtomic() ? !instruction.use_empty() : decidesBranch(instruction));
+}
+
+/// If `instruction` loads a vector only to take components from it, their indices. Otherwise nothing.
+SmallVector<uint64_t> componentsTaken(Instruction& instruction) {
+  if (!isa<LoadInst>(instruction) || !instruction.getType()->isVectorTy()) return {};
+  SmallVector<uint64_t> indices;
+  for (User* user : instruction.users()) {
+    if (auto* mixture = dyn_cast<ShuffleVectorInst>(user); mixture && isa<UndefValue>(mixture->getOperand(1))) {
+      for (const int index : mixture->getShuffleMask())
+        if (index >= 0) indices.push_back(index);
+    } else if (isa<ExtractElementInst>(user) && isa<ConstantInt>(user->getOperand(1))) {
+      indices.push_back(cast<ConstantInt>(user->getOperand(1))->getZExtValue());
+    } else {
+      return {};
+    }
+  }
+  return indices;
+}
+
+uint64_t flagsOf(const Instruction& instruction, const Access& access) {
+  return (access.isWrite ? WriteAccess : 0) | (instruction.isAtomic() ? AtomicAccess : 0) |
+         (instruction.isVolatile() ? VolatileAccess : 0) |
+         (access.isWrite && isa<MemTransferInst>(instruction) ? CopyAccess : 0);
+}
+
+/// Whether the instruction, together with one that may acquire, can order the plain accesses round it.
 bool orders(const Instruction& instruction) {
   if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction)) return isStrongerThanMonotonic(update->getOrdering());
   if (const auto* swap = dyn_cast<AtomicCmpXchgInst>(&instruction))
@@ -81,7 +120,7 @@ class Instrumenter {
   }
 
   void checkAll() {
-    const bool hasPolls = any_of(make_pointee_range(original_), mayPoll);
+    const bool acquires = any_of(make_pointee_range(original_), mayAcquire);
     for (Instruction* instruction : original_) {
       builder_.SetInsertPoint(instruction);
       if (isPrimitive(instruction, Primitive::Barrier)) checkBarrier(*instruction);
@@ -89,7 +128,7 @@ class Instrumenter {
         call(CheckRoutine::Synchronize,
              {item(), builder_.CreateZExt(createPrimitive(builder_, Primitive::SubGroupId), builder_.getInt64Ty())});
       if (mayPoll(*instruction)) endUnless(*instruction, builder_.CreateIsNotNull(call(CheckRoutine::MayGoOn, {})));
-      if (hasPolls && orders(*instruction)) call(CheckRoutine::Synchronize, {item(), number(wholeWorkGroup)});
+      if (acquires && orders(*instruction)) call(CheckRoutine::Synchronize, {item(), number(wholeWorkGroup)});
       for (const Access& access : accessesOf(*instruction)) checkAccess(*instruction, access);
     }
   }
@@ -109,7 +148,8 @@ class Instrumenter {
   Value* placeOf(const Instruction& instruction) {
     const DILocation* place = instruction.getDebugLoc();
     if (place == nullptr || place->getLine() == 0) return createText(builder_, "an unknown line");
-    return createText(builder_, place->getFilename() + ":" + Twine(place->getLine()) + ":" + Twine(place->getColumn()));
+    return createText(builder_,
+                      Twine(fileOf(*place)) + ":" + Twine(place->getLine()) + ":" + Twine(place->getColumn()));
   }
 
   /// Leaves the builder before `next`. `lastWords` runs with it in the block where the work-item ends.
@@ -137,16 +177,27 @@ class Instrumenter {
     Value* isAligned = builder_.CreateIsNull(builder_.CreateAnd(bounds.offset, access.alignment.value() - 1));
     Value* isGood = builder_.CreateOr(builder_.CreateAnd(bounds.admit(builder_, length, access.isWrite), isAligned),
                                       builder_.CreateIsNull(length));
-    Value* flags = number((access.isWrite ? WriteAccess : 0) | (instruction.isAtomic() ? AtomicAccess : 0));
+    Value* flags = number(flagsOf(instruction, access));
     if (isGood != builder_.getTrue())
       endUnless(instruction, isGood, [&] {
         call(CheckRoutine::BadAccess, {placeOf(instruction), bounds.name, bounds.offset, bounds.size, length,
                                        number(access.alignment.value()), flags, item()});
       });
-    if (PointerBounds::mayBeLocal(access.pointer))
-      call(CheckRoutine::LocalAccess, {placeOf(instruction), bounds.name, bounds.offset,
-                                       builder_.CreatePtrToInt(access.pointer, builder_.getInt64Ty()), length,
-                                       access.isWrite ? digestOf(access.content) : number(0), flags, item()});
+    if (PointerBounds::mayBeLocal(access.pointer)) noteLocalAccess(instruction, access, bounds);
+  }
+
+  void noteLocalAccess(Instruction& instruction, const Access& access, const Bounds& bounds) {
+    const auto note = [&](uint64_t start, Value* length) {
+      Value* address = builder_.CreatePtrToInt(access.pointer, builder_.getInt64Ty());
+      call(CheckRoutine::LocalAccess,
+           {placeOf(instruction), bounds.name, builder_.CreateAdd(bounds.offset, number(start)),
+            builder_.CreateAdd(address, number(start)), builder_.CreateZExt(length, builder_.getInt64Ty()),
+            access.isWrite ? digestOf(access.content) : number(0), number(flagsOf(instruction, access)), item()});
+    };
+    const SmallVector<uint64_t> components = componentsTaken(instruction);
+    if (components.empty()) return note(0, access.length);
+    const uint64_t size = instruction.getType()->getScalarSizeInBits() / 8;
+    for (const uint64_t index : components) note(index * size, number(size));
   }
 
   Value* digestOf(Value* value) {
@@ -175,10 +226,30 @@ class Instrumenter {
   const SmallVector<Instruction*> original_;
 };
 
+bool isArrayOfNumbers(const Type* type) {
+  if (!type->isArrayTy()) return false;
+  const Type* element = type->getArrayElementType();
+  return element->isIntOrIntVectorTy() || element->isFPOrFPVectorTy() || isArrayOfNumbers(element);
+}
+
+/// Runs SROA on all variables but the arrays of numbers, whose addresses seem to escape meanwhile.
+void splitAllButArrays(Function& kernel, Toolchain& toolchain) {
+  SmallVector<Instruction*> escapes;
+  for (Instruction& instruction : kernel.getEntryBlock())
+    if (auto* variable = dyn_cast<AllocaInst>(&instruction);
+        variable != nullptr && isArrayOfNumbers(variable->getAllocatedType()))
+      escapes.push_back(
+          new StoreInst(variable, PoisonValue::get(variable->getType()), true, std::next(variable->getIterator())));
+  toolchain.run(kernel, "sroa<preserve-cfg>");
+  for (Instruction* escape : escapes) escape->eraseFromParent();
+}
+
 }  // namespace
 
 void insertChecks(Function& kernel, const KernelInfo& info, Toolchain& toolchain) {
   // SROA would drop an access at a fixed place outside a variable, but pointers must leave variables to be followed.
+  Instrumenter(kernel, info).checkFixedPrivateAccesses();
+  splitAllButArrays(kernel, toolchain);
   Instrumenter(kernel, info).checkFixedPrivateAccesses();
   toolchain.run(kernel, "sroa<preserve-cfg>");
   EliminateUnreachableBlocks(kernel);

@@ -4,6 +4,7 @@
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 #include "backend-cpu/codegen/inspect/check_calls.hpp"
@@ -54,6 +55,16 @@ std::string describe(const KernelInfo& kernel, unsigned index) {
   if (argument.kind == ArgumentKind::ProgramVariables) return "the program's global variables";
   if (index >= kernel.declaredArgumentCount) return "the driver's memory";
   return "argument " + std::to_string(index) + (argument.name.empty() ? "" : " '" + argument.name + "'");
+}
+
+/// Inlining gives a kernel a variable of its own for a struct that it takes by value, and names it after the parameter.
+const Argument* parameterCopiedTo(const Value& variable) {
+  for (const User* user : variable.users())
+    if (const auto* copy = dyn_cast<MemCpyInst>(user); copy != nullptr && copy->getDest() == &variable)
+      if (const auto* parameter = dyn_cast<Argument>(copy->getSource());
+          parameter != nullptr && parameter->hasByValAttr() && variable.getName().starts_with(parameter->getName()))
+        return parameter;
+  return nullptr;
 }
 
 /// Nameless bounds of `address` within the extent that the driver gives for an argument.
@@ -134,9 +145,10 @@ Bounds PointerBounds::ofObject(Value& object) {
     size = variable->getAllocationSize(kernel_.getDataLayout()).value_or(TypeSize::getFixed(0));
   if (const auto* variable = dyn_cast<GlobalVariable>(&object))
     size = kernel_.getDataLayout().getTypeAllocSize(variable->getValueType());
+  const Argument* original = parameterCopiedTo(object);
   const bool isWritable = isa<AllocaInst>(object) || spaceOf(&object) == address_space::Local;
   return {builder.getInt64(0), builder.getInt64(size), builder.getInt64(isWritable ? size : 0),
-          createText(builder, describe(object))};
+          createText(builder, original != nullptr ? describe(info_, original->getArgNo()) : describe(object))};
 }
 
 Bounds PointerBounds::ofArgument(Argument& parameter) {

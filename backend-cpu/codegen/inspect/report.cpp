@@ -2,11 +2,12 @@
 
 #include <fmt/core.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/DebugInfoMetadata.h>
+
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "backend-cpu/codegen/analysis/divergence.hpp"
+#include "backend-cpu/codegen/inspect/source_place.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
 #include "backend-cpu/codegen/widen/memory.hpp"
 #include "compiler/builtins/address_space.hpp"
@@ -85,7 +86,7 @@ void Report::add(Function& region, const Gang& gang, FunctionAnalysisManager& an
 void Report::remark(const Instruction& instruction, const std::string& text) {
   const DILocation* place = instruction.getDebugLoc();
   if (place != nullptr && place->getLine() != 0 && !text.empty())
-    remarks_.emplace(place->getFilename(), place->getLine(), place->getColumn(), text);
+    remarks_.emplace(fileOf(*place), place->getLine(), place->getColumn(), text);
 }
 
 std::string Report::text(StringRef kernel, const Gang& gang) const {

@@ -84,7 +84,8 @@ MemoryEmitter::MemoryEmitter(const Function& function, std::span<const Array> ar
                            [](const Instruction& instruction) {
                              return isBarrier(instruction) || isStrongerThanMonotonic(orderingOf(instruction));
                            })),
-      barriersOrderGlobalMemory_(!target.barrierCompletesLoads || barrierFollowsGlobalWrite(function)) {
+      barriersOrderGlobalMemory_(!target.barrierCompletesLoads || barrierFollowsGlobalWrite(function)),
+      lacksSubGroupBarriers_(target.lacksSubGroupBarriers) {
   for (const Array& array : arrays) arrays_.push_back(declare(array));
 }
 
@@ -187,9 +188,11 @@ void MemoryEmitter::fence(const FenceInst& fence) {
 }
 
 void MemoryEmitter::barrier(spv::Scope group) {
-  writer_.execute(
-      Op::OpControlBarrier,
-      {scope(group), scope(group), semantics(AtomicOrdering::AcquireRelease, true, true, barriersOrderGlobalMemory_)});
+  const Id order = semantics(AtomicOrdering::AcquireRelease, true, true, barriersOrderGlobalMemory_);
+  if (group == spv::Scope::Subgroup && lacksSubGroupBarriers_)
+    writer_.execute(Op::OpMemoryBarrier, {scope(group), order});
+  else
+    writer_.execute(Op::OpControlBarrier, {scope(group), scope(group), order});
 }
 
 }  // namespace tuff::vulkan

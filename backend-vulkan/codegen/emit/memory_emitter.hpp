@@ -37,6 +37,7 @@ class MemoryEmitter {
   std::vector<Id> arrays_;
   bool synchronizes_;
   bool barriersOrderGlobalMemory_;
+  bool lacksSubGroupBarriers_;
 };
 
 }  // namespace tuff::vulkan

@@ -12,8 +12,6 @@ using namespace tuff::vulkan;
 
 namespace {
 
-uint64_t product(const Size3& size) { return size[0] * size[1] * size[2]; }
-
 const Capabilities gpu{.computeUnits = 8,
                        .maxWorkGroupSize = 1024,
                        .maxWorkItemSizes = {1024, 1024, 64},

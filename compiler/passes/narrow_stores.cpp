@@ -1,0 +1,73 @@
+#include "compiler/passes/narrow_stores.hpp"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/builtins/address_space.hpp"
+
+namespace tuff {
+namespace {
+
+using namespace llvm;
+
+/// Whether `value` is what `store` overwrites, read for nothing else.
+bool isOldContent(const Value* value, const StoreInst& store) {
+  const auto* load = dyn_cast<LoadInst>(value);
+  return load != nullptr && load->isSimple() && load->hasOneUse() && load->getParent() == store.getParent() &&
+         load->getPointerOperand() == store.getPointerOperand() &&
+         std::none_of(load->getIterator(), store.getIterator(), std::mem_fn(&Instruction::mayWriteToMemory));
+}
+
+void storeComponent(StoreInst& whole, Value* component, Value* index) {
+  IRBuilder<> builder(&whole);
+  const uint64_t size = whole.getDataLayout().getTypeStoreSize(component->getType());
+  const auto* fixed = dyn_cast<ConstantInt>(index);
+  builder.CreateAlignedStore(component, builder.CreateGEP(component->getType(), whole.getPointerOperand(), index),
+                             commonAlignment(whole.getAlign(), fixed != nullptr ? fixed->getZExtValue() * size : size));
+}
+
+void storeNewComponents(StoreInst& whole, ShuffleVectorInst& mixture) {
+  IRBuilder<> builder(&whole);
+  const ArrayRef<int> mask = mixture.getShuffleMask();
+  for (const auto [index, source] : enumerate(mask))
+    if (const int taken = source - static_cast<int>(mask.size()); taken >= 0)
+      storeComponent(whole, builder.CreateExtractElement(mixture.getOperand(1), taken), builder.getInt64(index));
+}
+
+/// Whether each component that comes from the first operand stays in its place.
+bool keepsFirstOperand(const ShuffleVectorInst& mixture) {
+  const ArrayRef<int> mask = mixture.getShuffleMask();
+  return !mixture.changesLength() && all_of(enumerate(mask), [&](const auto& entry) {
+    return std::cmp_equal(entry.value(), entry.index()) || std::cmp_greater_equal(entry.value(), mask.size());
+  });
+}
+
+void narrow(StoreInst& store) {
+  auto* changed = dyn_cast<Instruction>(store.getValueOperand());
+  if (!isa_and_present<InsertElementInst, ShuffleVectorInst>(changed) || !changed->hasOneUse()) return;
+  if (!isOldContent(changed->getOperand(0), store)) return;
+  if (auto* mixture = dyn_cast<ShuffleVectorInst>(changed)) {
+    if (!keepsFirstOperand(*mixture)) return;
+    storeNewComponents(store, *mixture);
+  } else {
+    storeComponent(store, changed->getOperand(1), changed->getOperand(2));
+  }
+  auto* load = cast<Instruction>(changed->getOperand(0));
+  store.eraseFromParent();
+  changed->eraseFromParent();
+  load->eraseFromParent();
+}
+
+}  // namespace
+
+void narrowStores(Function& function) {
+  SmallVector<StoreInst*> stores;
+  for (Instruction& instruction : instructions(function))
+    if (auto* store = dyn_cast<StoreInst>(&instruction);
+        store != nullptr && store->isSimple() && store->getPointerAddressSpace() != address_space::Private)
+      stores.push_back(store);
+  for (StoreInst* store : stores) narrow(*store);
+}
+
+}  // namespace tuff
