@@ -141,9 +141,9 @@ void* clEnqueueMapImage(cl_command_queue queue, cl_mem handle, cl_bool blocks, c
   return apiMap(queue, handle, CL_COMMAND_MAP_IMAGE, {waitCount, waitList, event, blocks}, errorCode, [&](Job& job) {
     Memory& image = imageIn(job.context(), handle);
     const auto [place, extent] = regionOfImage(image, origin, region);
+    checkMapFlags(flags, image);
     requireGiven(rowPitch, "the place for the row pitch");
     if (place.slicePitch != 0) requireGiven(slicePitch, "the place for the slice pitch");
-    checkMapFlags(flags, image);
     *rowPitch = place.rowPitch;
     if (slicePitch) *slicePitch = place.slicePitch;
     return job.map(image, {place.offset, extent, place.rowPitch, place.slicePitch, flags});

@@ -16,8 +16,12 @@ struct Outline {
 
   [[nodiscard]] cl_mem_object_type type() const { return image ? image->image_type : 0; }
 
+  /// Every format can be had in a 2D image.
+  [[nodiscard]] cl_mem_object_type likelyType() const { return type() != 0 ? type() : CL_MEM_OBJECT_IMAGE2D; }
+
   [[nodiscard]] uint32_t pixelSize() const {
-    return format ? checkedPixelSize(format, type() ? type() : CL_MEM_OBJECT_IMAGE2D) : largestPixelSize;
+    require(type() == 0 || image->image_width > 0, CL_INVALID_IMAGE_DESCRIPTOR, "the width is zero");
+    return format ? checkedPixelSize(format, likelyType()) : largestPixelSize;
   }
 
   [[nodiscard]] uint64_t size() const {
@@ -30,6 +34,7 @@ struct Outline {
   /// The limit along an axis that only some types of image have.
   [[nodiscard]] uint64_t limit(size_t axis, bool (*hasAxis)(cl_mem_object_type)) const {
     require(type() == 0 || hasAxis(type()), CL_INVALID_IMAGE_DESCRIPTOR, "such an image has no such dimension");
+    if (format) checkedPixelSize(format, likelyType());
     uint64_t least = UINT64_MAX;
     for (cl_mem_object_type other = CL_MEM_OBJECT_IMAGE2D; isImageType(other); ++other) {
       if (type() == 0 ? hasAxis(other) : type() == other) least = std::min(least, largestImage(other)[axis]);
@@ -41,12 +46,12 @@ struct Outline {
 void answerRequirementsQuery(const Outline& outline, cl_image_requirements_info_ext name, const Reply& reply) {
   require(outline.type() == 0 || isImageType(outline.type()), CL_INVALID_IMAGE_DESCRIPTOR, "{:#x} is no type of image",
           outline.type());
-  const uint32_t pixelSize = outline.pixelSize();
+
   switch (name) {
     case CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT:
-      return reply.value<size_t>(alignmentInBuffer(outline.type(), pixelSize));
+      return reply.value<size_t>(alignmentInBuffer(outline.type(), outline.pixelSize()));
     case CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT:
-    case CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT: return reply.value<size_t>(pixelSize);
+    case CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT: return reply.value<size_t>(outline.pixelSize());
     case CL_IMAGE_REQUIREMENTS_SIZE_EXT:                  return reply.value<size_t>(outline.size());
     case CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT:             return reply.value<cl_uint>(outline.limit(0, isImageType));
     case CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT:            return reply.value<cl_uint>(outline.limit(1, hasRows));

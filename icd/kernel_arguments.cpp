@@ -60,6 +60,10 @@ Memory* bufferArgument(const Kernel& kernel, cl_uint index, cl_mem handle) {
   if (!handle) return nullptr;
   Memory& buffer = objectFor(kernel, handle);
   require(buffer.isBuffer(), CL_INVALID_MEM_OBJECT, "argument {} takes a buffer", index);
+  const ArgumentInfo& argument = kernel.info().arguments[index];
+  require(!buffer.isImmutable() || argument.kind == ArgumentKind::ConstantPointer ||
+              (argument.typeQualifiers & CL_KERNEL_ARG_TYPE_CONST),
+          CL_INVALID_ARG_VALUE, "argument {} could write to the buffer, which is immutable", index);
   return &buffer;
 }
 

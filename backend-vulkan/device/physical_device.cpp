@@ -143,6 +143,7 @@ void describeArithmetic(PhysicalDevice& device, const DriverFacts& facts) {
   const cl_device_fp_config fused = target.fusedMultiplyAdd ? CL_FP_FMA : 0;
   capabilities.singleConfig =
       basic | fused | (target.singleControls.preservesDenormals || facts.keepsDenormals ? CL_FP_DENORM : 0);
+  if (target.exactDivision) capabilities.singleConfig |= CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
   if (target.hasDouble)
     capabilities.doubleConfig = basic | CL_FP_DENORM | CL_FP_FMA | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF;
   if (target.halfControls.preservesSpecialValues)

@@ -106,8 +106,10 @@ TEST_CASE("nothing can change an immutable buffer, or a view of it") {
     clEnqueueMapBuffer(device.queue(), target, CL_TRUE, CL_MAP_WRITE, 0, 4, 0, nullptr, nullptr, &status);
     CHECK(status == CL_INVALID_OPERATION);
   }
+  CHECK(clSetKernelArg(device.build("kernel void k(global int* p) {}").kernel(), 0, sizeof(cl_mem), buffer.list()) ==
+        CL_INVALID_ARG_VALUE);
   CHECK(device.run<cl_int>(
-            "kernel void k(global int* out, global int* in) { out[get_global_id(0)] = in[get_global_id(0)]; }",
+            "kernel void k(global int* out, constant int* in) { out[get_global_id(0)] = in[get_global_id(0)]; }",
             {.global = {2}}, buffer) == content);
 }
 
