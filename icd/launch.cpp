@@ -38,12 +38,9 @@ void addLaunch(Task& task, cl_kernel handle, const RangeArguments& arguments) {
 
 NDRange checkedRange(const Kernel& kernel, Slot slot, const RangeArguments& arguments) {
   NDRange range = globalRange(arguments);
+  if (arguments.localSize) std::copy_n(arguments.localSize, range.dimensions, range.localSize.begin());
   if (isEmpty(range)) return range;
-  if (arguments.localSize) {
-    std::copy_n(arguments.localSize, range.dimensions, range.localSize.begin());
-  } else {
-    range.localSize = kernel.chooseLocalSize(slot, range);
-  }
+  if (!arguments.localSize) range.localSize = kernel.chooseLocalSize(slot, range);
   kernel.checkLocalSize(slot, range);
   return range;
 }

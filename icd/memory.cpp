@@ -24,17 +24,13 @@ cl_mem createBuffer(Context& context, const cl_mem_properties* properties, cl_me
   if (const auto block = hostPointer ? context.sharedMemory().find(hostPointer) : std::nullopt) {
     require(size <= block->sizeFrom(hostPointer), CL_INVALID_BUFFER_SIZE,
             "the buffer is larger than the shared memory");
+    description.isInSharedMemory = (flags & CL_MEM_USE_HOST_PTR) != 0;
   }
   if (flags & CL_MEM_USE_HOST_PTR) description.applicationMemory = static_cast<std::byte*>(hostPointer);
 
   const Ref<Memory> buffer = Memory::create(context, std::move(description));
   if (flags & CL_MEM_COPY_HOST_PTR) buffer->storage().initialize(hostLocation(hostPointer), {size, 1, 1}, 0, 0);
   return buffer->giveToApplication();
-}
-
-bool usesSharedMemory(const Memory& memory) {
-  const std::byte* pointer = memory.description().applicationMemory;
-  return pointer && memory.context().sharedMemory().find(pointer);
 }
 
 std::vector<cl_ulong> deviceAddresses(const Memory& memory) {
@@ -57,7 +53,7 @@ void answerMemoryQuery(const Memory& memory, cl_mem_info name, const Reply& repl
     case CL_MEM_CONTEXT:              return reply.handle(memory.context());
     case CL_MEM_ASSOCIATED_MEMOBJECT: return reply.handleOrNull(memory.parent());
     case CL_MEM_OFFSET:               return reply.value<size_t>(description.offsetInParent);
-    case CL_MEM_USES_SVM_POINTER:     return reply.value<cl_bool>(usesSharedMemory(memory));
+    case CL_MEM_USES_SVM_POINTER:     return reply.value<cl_bool>(description.isInSharedMemory);
     case CL_MEM_DEVICE_ADDRESS_EXT:   return reply.list<cl_ulong>(deviceAddresses(memory));
     case CL_MEM_PROPERTIES:           return reply.list<cl_mem_properties>(description.properties);
     default:                          failForQuery(name);

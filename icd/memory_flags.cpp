@@ -53,6 +53,7 @@ Memory::Description describeView(Memory& parent, cl_mem_flags flags, uint64_t of
                    (parent.flags() & hostPointerFlags) | (flags & Memory::immutable),
           .applicationMemory = applicationMemory ? applicationMemory + offset : nullptr,
           .exposesAddress = parent.description().exposesAddress,
+          .isInSharedMemory = parent.description().isInSharedMemory,
           .parent = parent,
           .offsetInParent = offset};
 }

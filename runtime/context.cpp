@@ -13,7 +13,7 @@ Context::Context(std::vector<Ref<PlatformDevice>> devices, std::vector<cl_contex
   for (const Ref<PlatformDevice>& device : devices_) backends_.push_back(&device->workingBackend());
 }
 
-Context::~Context() { destructorCallbacks_.call(handle()); }
+Context::~Context() { destructorCallbacks_.take(handle())(); }
 
 Slot Context::slotOf(const PlatformDevice& device) const {
   const auto found = std::ranges::find(devices_, &device, &Ref<PlatformDevice>::get);

@@ -18,8 +18,13 @@ class DestructorCallbacks {
     callbacks_.push_back({function, userData});
   }
 
-  void call(ApiHandle handle) {
-    for (; !callbacks_.empty(); callbacks_.pop_back()) callbacks_.back().function(handle, callbacks_.back().userData);
+  [[nodiscard]] bool isEmpty() const { return callbacks_.empty(); }
+
+  /// Returns a function that calls them all.
+  auto take(ApiHandle handle) {
+    return [handle, callbacks = std::move(callbacks_)] {
+      for (auto next = callbacks.rbegin(); next != callbacks.rend(); ++next) next->function(handle, next->userData);
+    };
   }
 
  private:

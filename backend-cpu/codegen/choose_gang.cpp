@@ -7,8 +7,8 @@
 #include <cmath>
 
 #include "backend-cpu/codegen/analysis/cost_model.hpp"
+#include "backend-cpu/codegen/analysis/waiting.hpp"
 #include "backend-cpu/codegen/groups/split_barriers.hpp"
-#include "backend-cpu/codegen/prepare/serial_loops.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
 #include "backend-cpu/codegen/widen/access_groups.hpp"
 #include "support/error.hpp"

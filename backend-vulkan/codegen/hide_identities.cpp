@@ -15,10 +15,15 @@ bool mayBeUndone(const CastInst& conversion) {
   return isa<UIToFPInst, SIToFPInst>(conversion) && any_of(conversion.users(), IsaPred<FPToUIInst, FPToSIInst>);
 }
 
-/// Adding zero turns -0 into +0, which lavapipe 25 ignores; it also loses a sign that it sees being copied.
-bool hasMisleadingConstant(const BinaryOperator& operation) {
+/// Lavapipe 25 simplifies `x + 0`, `0 - x` and `0 / x` whatever the special values, and loses a sign that it sees being
+/// copied. Returns the operand that misleads it.
+std::optional<unsigned> misleadingConstant(const BinaryOperator& operation) {
   using namespace PatternMatch;
-  return match(&operation, m_FAdd(m_Value(), m_PosZeroFP())) || match(&operation, m_And(m_Value(), m_SignMask()));
+  if (match(&operation, m_FAdd(m_Value(), m_PosZeroFP())) || match(&operation, m_And(m_Value(), m_SignMask())))
+    return 1;
+  if (match(&operation, m_FSub(m_PosZeroFP(), m_Value())) || match(&operation, m_FDiv(m_AnyZeroFP(), m_Value())))
+    return 0;
+  return std::nullopt;
 }
 
 /// The same value, computed just before `place`.
@@ -33,7 +38,8 @@ Value* hide(Value* value, Instruction* place) {
 
 void hideIdentities(Function& function) {
   for (BinaryOperator* operation : instructionsOf<BinaryOperator>(function))
-    if (hasMisleadingConstant(*operation)) operation->setOperand(1, hide(operation->getOperand(1), operation));
+    if (const std::optional<unsigned> index = misleadingConstant(*operation))
+      operation->setOperand(*index, hide(operation->getOperand(*index), operation));
   for (CastInst* conversion : instructionsOf<CastInst>(function)) {
     if (!mayBeUndone(*conversion)) continue;
     Instruction* copy = conversion->clone();

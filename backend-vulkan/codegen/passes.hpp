@@ -68,7 +68,7 @@ void simplifyControlFlow(llvm::Function& function);
 /// Rewrites arithmetic on integers of other widths than 8, 16, 32 and 64 bits. Booleans keep their logic.
 void legalizeIntegers(llvm::Function& function);
 
-/// Drivers drop a conversion followed by its inverse, and the addition of zero, though both can change a value. This
+/// Drivers drop a conversion followed by its inverse, and arithmetic with zero, though both can change a value. This
 /// involves a zero that they cannot see.
 void hideIdentities(llvm::Function& function);
 

@@ -14,9 +14,9 @@ using namespace llvm;
 /// Whether `value` is what `store` overwrites, read for nothing else.
 bool isOldContent(const Value* value, const StoreInst& store) {
   const auto* load = dyn_cast<LoadInst>(value);
-  return load != nullptr && load->isSimple() && load->hasOneUse() && load->getParent() == store.getParent() &&
+  return load != nullptr && load->hasOneUse() && load->getParent() == store.getParent() &&
          load->getPointerOperand() == store.getPointerOperand() &&
-         std::none_of(load->getIterator(), store.getIterator(), std::mem_fn(&Instruction::mayWriteToMemory));
+         std::none_of(std::next(load->getIterator()), store.getIterator(), std::mem_fn(&Instruction::mayWriteToMemory));
 }
 
 void storeComponent(StoreInst& whole, Value* component, Value* index) {
@@ -24,7 +24,8 @@ void storeComponent(StoreInst& whole, Value* component, Value* index) {
   const uint64_t size = whole.getDataLayout().getTypeStoreSize(component->getType());
   const auto* fixed = dyn_cast<ConstantInt>(index);
   builder.CreateAlignedStore(component, builder.CreateGEP(component->getType(), whole.getPointerOperand(), index),
-                             commonAlignment(whole.getAlign(), fixed != nullptr ? fixed->getZExtValue() * size : size));
+                             commonAlignment(whole.getAlign(), fixed != nullptr ? fixed->getZExtValue() * size : size),
+                             whole.isVolatile());
 }
 
 void storeNewComponents(StoreInst& whole, ShuffleVectorInst& mixture) {
@@ -65,7 +66,7 @@ void narrowStores(Function& function) {
   SmallVector<StoreInst*> stores;
   for (Instruction& instruction : instructions(function))
     if (auto* store = dyn_cast<StoreInst>(&instruction);
-        store != nullptr && store->isSimple() && store->getPointerAddressSpace() != address_space::Private)
+        store != nullptr && store->getPointerAddressSpace() != address_space::Private)
       stores.push_back(store);
   for (StoreInst* store : stores) narrow(*store);
 }

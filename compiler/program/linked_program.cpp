@@ -75,6 +75,7 @@ LinkedProgram::~LinkedProgram() = default;
 
 void LinkedProgram::add(const ProgramUnit& unit) {
   std::unique_ptr<Module> module = readSpirv(unit, state_->context);
+  hideConstructors(*module);
   // Clang has already contracted all that OpenCL C allows. SPIR-V allows any contraction that it does not forbid.
   CodeSettings settings = unit.settings;
   const bool isForeign = unit.declarations.empty();

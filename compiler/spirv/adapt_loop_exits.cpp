@@ -32,13 +32,14 @@ Functions functionsThatSeeActiveWorkItems(Module& module) {
   return functions;
 }
 
-/// The header of the innermost loop that the source has round `block`, if that is not so to LLVM.
-BasicBlock* loopLeftBy(BasicBlock& block, const LoopInfo& loops, const DominatorTree& dominators) {
+/// The header of the innermost loop that the source has round `block`, and LLVM has not.
+BasicBlock* loopLeftBy(BasicBlock& block, const SmallPtrSetImpl<BasicBlock*>& earlier, const LoopInfo& loops,
+                       const DominatorTree& dominators) {
   for (BasicBlock* later = &block; later != nullptr; later = later->getNextNode())
     for (BasicBlock* header : successors(later))
-      if (const Loop* loop = loops.getLoopFor(header); loop != nullptr && loop->getHeader() == header &&
-                                                       loop->contains(later) && dominators.dominates(header, &block))
-        return loop->contains(&block) ? nullptr : header;
+      if (earlier.contains(header) && loops.isLoopHeader(header) && loops.getLoopFor(header)->contains(later) &&
+          !loops.getLoopFor(header)->contains(&block) && dominators.dominates(header, &block))
+        return header;
   return nullptr;
 }
 
@@ -59,13 +60,15 @@ void adapt(Function& function, const Functions& sensitive) {
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
   SmallVector<std::pair<CallInst*, BasicBlock*>> exits;
+  SmallPtrSet<BasicBlock*, 16> earlier;
   for (BasicBlock& block : function) {
+    earlier.insert(&block);
     const auto last = find_if(reverse(block), [&](Instruction& instruction) {
       const auto* call = dyn_cast<CallInst>(&instruction);
       return call != nullptr && sensitive.contains(call->getCalledFunction());
     });
     if (last == block.rend() || !dominators.isReachableFromEntry(&block)) continue;
-    BasicBlock* header = loopLeftBy(block, loops, dominators);
+    BasicBlock* header = loopLeftBy(block, earlier, loops, dominators);
     if (header != nullptr && header->phis().empty()) exits.emplace_back(cast<CallInst>(&*last), header);
   }
   for (const auto [call, header] : exits) pretendToContinue(*call, *header);

@@ -12,6 +12,7 @@
 #include "compiler/spirv/adapt_intrinsics.hpp"
 #include "compiler/spirv/adapt_loop_exits.hpp"
 #include "compiler/spirv/adapt_opaque_values.hpp"
+#include "compiler/spirv/adapt_subscripts.hpp"
 #include "support/error.hpp"
 
 namespace tuff {
@@ -155,6 +156,17 @@ void shareWorkItemQuery(Function& builtin) {
   builder.CreateRet(answer);
 }
 
+/// Clang knows a program-scope sampler only as an argument. Anywhere else it reads a variable that it never defines.
+void refuseSamplerVariables(Module& module) {
+  for (GlobalVariable& variable : make_early_inc_range(module.globals())) {
+    if (!variable.isDeclaration() || !variable.getValueType()->isTargetExtTy()) continue;
+    for (User* user : make_early_inc_range(variable.users())) RecursivelyDeleteTriviallyDeadInstructions(user);
+    require(variable.use_empty(), CL_BUILD_PROGRAM_FAILURE,
+            "the program-scope sampler '{}' can only be passed to a function", variable.getName().str());
+    variable.eraseFromParent();
+  }
+}
+
 void refuseAssembly(Module& module) {
   for (Function& function : module)
     for (Instruction& instruction : instructions(function))
@@ -182,7 +194,9 @@ void adaptForTranslator(Module& module, BuildGoal goal) {
   if (goal == BuildGoal::Executable) removeUnreached(module);
   refuseAssembly(module);
   renameOverloads(module, goal);
+  refuseSamplerVariables(module);
   adaptLoopExits(module);
+  adaptSubscripts(module);
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     adaptOpaqueValues(function);

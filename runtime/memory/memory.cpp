@@ -1,8 +1,31 @@
 #include "runtime/memory/memory.hpp"
 
+#include "runtime/background.hpp"
+#include "runtime/queue/task.hpp"
 #include "support/error.hpp"
 
 namespace tuff {
+
+namespace {
+
+/// Whether this thread may be ending a task for a device that ends no other meanwhile. A callback that creates a buffer
+/// would then wait for ever for its content to arrive.
+bool mayHoldUpDevice(const Context& context) {
+  bool hasOtherDevice = false;
+  for (Slot slot = 0; slot < context.slotCount(); ++slot)
+    hasOtherDevice |= !context.device(slot).capabilities().usesHostAddresses;
+  return hasOtherDevice && ReadyTasks::areGathered();
+}
+
+template <class Job>
+bool tryInBackground(const Job& job) try {
+  runInBackground(Lane::Callbacks, job);
+  return true;
+} catch (const std::bad_alloc&) {
+  return false;
+}
+
+}  // namespace
 
 Ref<Memory> Memory::create(Context& context, Description description) {
   const auto memory = std::make_shared<Memory>(context, std::move(description));
@@ -23,7 +46,11 @@ Memory::Memory(Context& context, Description description)
 
 Memory::~Memory() {
   ownStorage_.reset();  // A callback may free the application's memory, so no device may still have it imported.
-  destructorCallbacks_.call(handle());
+  if (destructorCallbacks_.isEmpty()) return;
+  // The context's own callbacks come later.
+  const auto call = [context = context_, callbacks = destructorCallbacks_.take(handle())] { callbacks(); };
+  if (mayHoldUpDevice(*context_) && tryInBackground(call)) return;
+  call();
 }
 
 void Memory::requireMutable() const { require(!isImmutable(), CL_INVALID_OPERATION, "the memory object is immutable"); }

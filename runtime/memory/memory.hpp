@@ -38,6 +38,7 @@ class Memory final : public Object<cl_mem, ObjectKind::Memory, CL_INVALID_MEM_OB
     uint64_t size = 0;
     std::byte* applicationMemory = nullptr;  ///< With CL_MEM_USE_HOST_PTR.
     bool exposesAddress = false;             ///< With CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT.
+    bool isInSharedMemory = false;
     Ref<Memory> parent;
     uint64_t offsetInParent = 0;
     std::optional<ImageLayout> image;
@@ -65,6 +66,10 @@ class Memory final : public Object<cl_mem, ObjectKind::Memory, CL_INVALID_MEM_OB
 
   [[nodiscard]] bool isImmutable() const { return (flags() & immutable) != 0; }
   [[nodiscard]] bool kernelsMayWrite() const { return (flags() & (CL_MEM_READ_ONLY | immutable)) == 0; }
+  /// Whether the application's memory is all the time the same as every device's.
+  [[nodiscard]] bool isAlwaysOnHost() const {
+    return parent() ? parent()->isAlwaysOnHost() : isImmutable() && description_.applicationMemory;
+  }
   /// Throws CL_INVALID_OPERATION if no command may change it.
   void requireMutable() const;
 

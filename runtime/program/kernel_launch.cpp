@@ -138,6 +138,8 @@ class Kernel::ArgumentWriter {
       store(argument, address);
     }
     distinct_.add(index, {address, address + memory->size()});
+    // The application knows its address, so the kernel may find pointers into it.
+    if (memory->description().exposesAddress || memory->description().isInSharedMemory) distinct_.giveUp();
     largest_ = std::max<uint64_t>(largest_, memory->size());
     const Access access = accessThrough(argument, *memory);
     job_.use(std::move(memory), access);

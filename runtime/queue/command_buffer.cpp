@@ -19,25 +19,32 @@ bool CommandBuffer::isExecutable() const {
 }
 
 void CommandBuffer::addTo(Task& task) const {
-  // A launch that may enqueue others ends a job, since they come before the next step.
-  std::vector<FamilyRun> families;
+  // The steps are one job, unless the children of a launch must come between them, or they would hold too many printf
+  // buffers at once.
+  constexpr size_t maxPrintfBuffers = 2;
+  std::vector<std::function<void()>> stages;
   std::vector<std::shared_ptr<Job>> laterJobs;
   Job* job = &task.job();
+  const auto endJob = [&](std::function<void()> run) {
+    stages.push_back(std::move(run));
+    job = laterJobs.emplace_back(std::make_shared<Job>(context(), job->slot())).get();
+  };
+
   job->reserveCommands(steps_.size());
   for (const Step& step : steps_) {
     const auto* launch = std::get_if<Ref<RecordedLaunch>>(&step);
     if (!launch) {
       job->append(*std::get<std::unique_ptr<Job>>(step));
     } else if (const RecordedLaunch::State& state = (*launch)->state; state.arguments->enqueuesOn(job->slot())) {
-      families.push_back(addLaunchWithChildren(*job, *state.arguments, state.range));
-      job = laterJobs.emplace_back(std::make_shared<Job>(context(), job->slot())).get();
+      endJob(addLaunchWithChildren(*job, *state.arguments, state.range));
     } else {
       state.arguments->addLaunch(*job, state.range);
+      if (job->printfBufferCount() > maxPrintfBuffers) endJob([job] { job->runAndWait(); });
     }
   }
-  if (families.empty()) return;
-  task.callOnHost([families = std::move(families), jobs = std::move(laterJobs)] {
-    for (const FamilyRun& run : families) run();
+  if (stages.empty()) return;
+  task.callOnHost([stages = std::move(stages), jobs = std::move(laterJobs)] {
+    for (const auto& run : stages) run();
     jobs.back()->runAndWait();
   });
 }

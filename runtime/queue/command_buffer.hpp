@@ -1,5 +1,5 @@
 // cl_khr_command_buffer. The commands run in the order in which they were recorded, which satisfies every
-// synchronisation point, and reach the device as one piece of work unless some enqueue others.
+// synchronisation point, and nearly always reach the device as one piece of work.
 #pragma once
 
 #include <CL/cl_ext.h>

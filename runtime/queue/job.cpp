@@ -48,6 +48,14 @@ Location Job::locate(const Place& place, const Size3& extent, Access access) {
   return location;
 }
 
+void Job::narrowLastUse(const Place& place, const Size3& extent, Access access) {
+  uses_.pop_back();
+  for (uint64_t row = 0; row < extent[1] * extent[2]; ++row) {
+    const uint64_t offset = row / extent[1] * place.slicePitch + row % extent[1] * place.rowPitch;
+    locate({place.memory, place.offset + offset}, {extent[0], 1, 1}, access);
+  }
+}
+
 void Job::copy(const Place& source, const Place& target, const Size3& extent) {
   if (isEmpty(extent)) return;
   const Size3 merged = isContiguous(source, extent) && isContiguous(target, extent) ? asOneRow(extent) : extent;
@@ -66,11 +74,7 @@ void Job::copy(const Place& source, const Place& target, const Size3& extent) {
     commands_.emplace_back(copy);
   } else if (target.memory && context_.slotCount() > 1) {
     // The new bytes are in place already, and no migration may put old ones over them.
-    uses_.pop_back();
-    for (uint64_t row = 0; row < merged[1] * merged[2]; ++row) {
-      const uint64_t offset = row / merged[1] * target.slicePitch + row % merged[1] * target.rowPitch;
-      locate({target.memory, target.offset + offset}, {merged[0], 1, 1}, Access::Overwrite);
-    }
+    narrowLastUse(target, merged, Access::Overwrite);
   }
 }
 
@@ -85,9 +89,12 @@ void Job::transferMapped(Memory& memory, const Mapping& mapping, void* pointer, 
   const Place outside{nullptr, reinterpret_cast<uintptr_t>(pointer), mapping.rowPitch, mapping.slicePitch};
   if (access == Access::Write) {
     copy(outside, inside, mapping.extent);
-  } else if (mapping.flags != CL_MAP_WRITE_INVALIDATE_REGION) {
+  } else if (mapping.flags != CL_MAP_WRITE_INVALIDATE_REGION && !memory.isAlwaysOnHost()) {
     copy(inside, outside, mapping.extent);
   }
+  // What lies between the rows may belong to another mapping, which no migration must overwrite.
+  if (context_.slotCount() > 1 && uses_.size() == 1 && !isContiguous(inside, mapping.extent))
+    narrowLastUse(inside, mapping.extent, access);
 }
 
 void* Job::map(Memory& memory, const Mapping& mapping) {

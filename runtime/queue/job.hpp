@@ -47,6 +47,7 @@ class Job {
   std::span<std::byte> allocateArguments(size_t size);
   /// Notes where a launch takes the address of its printf buffer. Successive launches of one program share a buffer.
   void addPrintfArgument(const std::shared_ptr<Executable>& executable, std::byte* argument);
+  [[nodiscard]] size_t printfBufferCount() const { return printfBuffers_.size(); }
   [[nodiscard]] bool prints() const { return !printfBuffers_.empty(); }
   /// Allocates the printf buffers, just before the job runs: they are large, and any number of jobs may be waiting.
   void openPrintfBuffers();
@@ -88,6 +89,8 @@ class Job {
   };
 
   Location locate(const Place& place, const Size3& extent, Access access);
+  /// Makes it one of only the rows, without what lies between them.
+  void narrowLastUse(const Place& place, const Size3& extent, Access access);
   void transferMapped(Memory& memory, const Mapping& mapping, void* pointer, Access access);
 
   Context& context_;

@@ -6,6 +6,11 @@
 namespace tuff::test {
 namespace {
 
+// The packaged headers may lack these.
+constexpr cl_mem_flags immutable = 1 << 6;
+constexpr cl_mem_properties privateAddress = 0x5000;
+constexpr cl_mem_info deviceAddress = 0x5001;
+
 TEST_CASE("a kernel follows pointers through shared virtual memory and the host's own") {
   const TestDevice device = cpuDevice();
   cl_int onStack = 20;
@@ -70,8 +75,6 @@ TEST_CASE("unified shared memory knows its allocations, and a blocking free wait
 }
 
 TEST_CASE("a kernel can be given an address within a buffer") {
-  constexpr cl_mem_properties privateAddress = 0x5000;
-  constexpr cl_mem_info deviceAddress = 0x5001;
   const auto setPointer = reinterpret_cast<cl_int (*)(cl_kernel, cl_uint, cl_ulong)>(
       clGetExtensionFunctionAddressForPlatform(platform(), "clSetKernelArgDevicePointerEXT"));
   const TestDevice device = GENERATE(everyDevice());
@@ -86,7 +89,6 @@ TEST_CASE("a kernel can be given an address within a buffer") {
 }
 
 TEST_CASE("nothing can change an immutable buffer, or a view of it") {
-  constexpr cl_mem_flags immutable = 1 << 6;
   const TestDevice device = GENERATE(everyDevice());
   std::vector<cl_int> content{4, 5};
   CHECK(creationStatus(clCreateBuffer, device.context(), immutable, 8, nullptr) == CL_INVALID_VALUE);
@@ -111,6 +113,33 @@ TEST_CASE("nothing can change an immutable buffer, or a view of it") {
   CHECK(device.run<cl_int>(
             "kernel void k(global int* out, constant int* in) { out[get_global_id(0)] = in[get_global_id(0)]; }",
             {.global = {2}}, buffer) == content);
+}
+
+TEST_CASE("mapping an immutable buffer does not write to the application's memory") {
+  const TestDevice device = GENERATE(everyDevice());
+  static constexpr cl_int inReadOnlyPages[] = {1, 2, 3};
+  const auto buffer = create(clCreateBuffer, device.context(), immutable | CL_MEM_USE_HOST_PTR, 8,
+                             const_cast<cl_int*>(inReadOnlyPages + 1));
+  void* mapped = clEnqueueMapBuffer(device.queue(), buffer, CL_TRUE, CL_MAP_READ, 0, 8, 0, nullptr, nullptr, nullptr);
+  CHECK(mapped == inReadOnlyPages + 1);
+  CL_OK(clEnqueueUnmapMemObject(device.queue(), buffer, mapped, 0, nullptr, nullptr));
+}
+
+TEST_CASE("a buffer whose address is known may hold pointers into itself") {
+  const TestDevice device = GENERATE(everyDevice());
+  const cl_mem_properties properties[] = {privateAddress, CL_TRUE, 0};
+  const auto buffer = create(clCreateBufferWithProperties, device.context(), properties, 0, 16, nullptr);
+  const auto second = query<cl_ulong>(clGetMemObjectInfo, buffer.get(), deviceAddress) + 8;
+  CL_OK(clEnqueueWriteBuffer(device.queue(), buffer, CL_TRUE, 0, 8, &second, 0, nullptr, nullptr));
+  CHECK(device.run<cl_int>(R"(
+    typedef struct { global int* pointer; int value; } Node;
+    kernel void k(global int* out, global Node* node) {
+      global int* pointer = node->pointer;
+      node->value = 1;
+      *pointer = 2;
+      *out = node->value;
+    })",
+                           {}, buffer)[0] == 2);
 }
 
 TEST_CASE("a 3D image can be made from a buffer of the size that its requirements give") {
@@ -181,6 +210,28 @@ TEST_CASE("a command buffer replays its commands, and an update affects only lat
   CL_OK(EXTENSION(clReleaseCommandBufferKHR)(commands));
   CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
   CHECK(device.read<cl_int>(data) == std::vector<cl_int>{11, 10, 0, 11});
+}
+
+TEST_CASE("a launch that was recorded with an empty range keeps its local size") {
+  const TestDevice device = GENERATE(everyDevice());
+  const auto kernel = device.build("kernel void k(global int* p) { *p = get_local_size(0); }").kernel();
+  const Owned<cl_mem> data = device.buffer(std::vector<cl_int>(1));
+  CL_OK(clSetKernelArg(kernel, 0, sizeof(cl_mem), data.list()));
+  cl_command_queue queue = device.queue();
+  const cl_command_buffer_properties_khr properties[] = {CL_COMMAND_BUFFER_FLAGS_KHR, CL_COMMAND_BUFFER_MUTABLE_KHR, 0};
+  cl_command_buffer_khr commands = EXTENSION(clCreateCommandBufferKHR)(1, &queue, properties, nullptr);
+  const size_t none = 0;
+  const size_t four = 4;
+  cl_mutable_dispatch_config_khr update{.global_work_size = &four};
+  CL_OK(EXTENSION(clCommandNDRangeKernelKHR)(commands, nullptr, nullptr, kernel, 1, nullptr, &none, &four, 0, nullptr,
+                                             nullptr, &update.command));
+  CL_OK(EXTENSION(clFinalizeCommandBufferKHR)(commands));
+  const void* updates = &update;
+  const cl_command_buffer_update_type_khr type = CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR;
+  CL_OK(EXTENSION(clUpdateMutableCommandsKHR)(commands, 1, &type, &updates));
+  CL_OK(EXTENSION(clEnqueueCommandBufferKHR)(0, nullptr, commands, 0, nullptr, nullptr));
+  CL_OK(EXTENSION(clReleaseCommandBufferKHR)(commands));
+  CHECK(device.read<cl_int>(data)[0] == 4);
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cfenv>
+#include <future>
 #include <numeric>
 
 #include "tests/support/test_device.hpp"
@@ -104,11 +104,14 @@ TEST_CASE("a buffer outlives its handle until a queued unmap or migration has ru
   const TestDevice device = GENERATE(everyDevice());
   const bool migrates = GENERATE(false, true);
   const Owned<cl_event> gate = create(clCreateUserEvent, device.context());
-  std::atomic<bool> isGone = false;
+  std::promise<void> going;
+  const std::future<void> gone = going.get_future();
   {
     const Owned<cl_mem> buffer = device.buffer(Content(8));
-    const auto note = [](cl_mem, void* flag) { *static_cast<std::atomic<bool>*>(flag) = true; };
-    CL_OK(clSetMemObjectDestructorCallback(buffer, note, &isGone));
+    const auto note = [](cl_mem, void* promise) {
+      std::promise(std::move(*static_cast<std::promise<void>*>(promise))).set_value();
+    };
+    CL_OK(clSetMemObjectDestructorCallback(buffer, note, &going));
     if (migrates) {
       CL_OK(clEnqueueMigrateMemObjects(device.queue(), 1, buffer.list(), CL_MIGRATE_MEM_OBJECT_HOST, 1, gate.list(),
                                        nullptr));
@@ -118,10 +121,29 @@ TEST_CASE("a buffer outlives its handle until a queued unmap or migration has ru
       CL_OK(clEnqueueUnmapMemObject(device.queue(), buffer, mapped, 1, gate.list(), nullptr));
     }
   }
-  CHECK(!isGone);
+  CHECK(gone.wait_for(std::chrono::seconds(0)) == std::future_status::timeout);
   CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
   CL_OK(clFinish(device.queue()));
-  CHECK(isGone);
+  CHECK(gone.wait_for(std::chrono::seconds(60)) == std::future_status::ready);
+}
+
+TEST_CASE("a destructor callback can create a buffer with content") {
+  const TestDevice device = GENERATE(everyDevice());
+  std::packaged_task<Owned<cl_mem>()> replace([context = device.context()] {
+    cl_int content = 5;
+    return Owned(clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof content, &content, nullptr));
+  });
+  using Replace = decltype(replace);
+  auto replacement = replace.get_future();
+  const Owned<cl_event> gate = create(clCreateUserEvent, device.context());
+  {
+    const Owned<cl_mem> buffer = device.buffer(Content(8));
+    const auto call = [](cl_mem, void* task) { Replace(std::move(*static_cast<Replace*>(task)))(); };
+    CL_OK(clSetMemObjectDestructorCallback(buffer, call, &replace));
+    CL_OK(clEnqueueFillBuffer(device.queue(), buffer, "x", 1, 0, 8, 1, gate.list(), nullptr));
+  }
+  CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+  CHECK(device.read<cl_int>(replacement.get()) == std::vector{5});
 }
 
 TEST_CASE("wide vectors can be read from the application's memory where only their scalars are aligned") {
@@ -189,6 +211,33 @@ TEST_CASE("an image takes its pixels from the host with the given pitches") {
   CL_OK(clEnqueueCopyImage(device.queue(), array, plane, from.data(), Triple{}.data(), region.data(), 0, nullptr,
                            nullptr));
   CHECK(readImage(device, plane, {}, region) == Content{62, 63, 82, 83});
+}
+
+TEST_CASE("tiles of an image can be mapped for writing at the same time, while another device has its pixels") {
+  const std::vector<cl_device_id> devices = allDevices();
+  const auto context = create(clCreateContext, nullptr, devices.size(), devices.data(), nullptr, nullptr);
+  const auto mapping = create(clCreateCommandQueue, context, devices.front(), 0);
+  const auto filling = create(clCreateCommandQueue, context, devices.back(), 0);
+  const auto image = create(clCreateImage2D, context, 0, &oneByte, 2, 3, 0, nullptr);
+  const Triple whole{2, 3, 1};
+  const cl_uint color[4] = {1};
+  CL_OK(clEnqueueFillImage(filling, image, color, Triple{}.data(), whole.data(), 0, nullptr, nullptr));
+  CL_OK(clFinish(filling));
+
+  size_t pitch = 0;
+  const auto mapColumn = [&](size_t column, cl_map_flags flags) {
+    return static_cast<cl_uchar*>(clEnqueueMapImage(mapping, image, CL_TRUE, flags, Triple{column}.data(),
+                                                    Triple{1, 3, 1}.data(), &pitch, nullptr, 0, nullptr, nullptr,
+                                                    nullptr));
+  };
+  cl_uchar* left = mapColumn(0, CL_MAP_WRITE_INVALIDATE_REGION);
+  for (size_t row = 0; row < 3; ++row) left[row * pitch] = 7;
+  cl_uchar* right = mapColumn(1, CL_MAP_WRITE);
+  for (cl_uchar* column : {left, right}) CL_OK(clEnqueueUnmapMemObject(mapping, image, column, 0, nullptr, nullptr));
+  Content pixels(6);
+  CL_OK(clEnqueueReadImage(mapping, image, CL_TRUE, Triple{}.data(), whole.data(), 0, 0, pixels.data(), 0, nullptr,
+                           nullptr));
+  CHECK(pixels == Content{7, 1, 7, 1, 7, 1});
 }
 
 TEST_CASE("filling an image over a buffer rounds to nearest, whatever the host's mode") {

@@ -55,6 +55,26 @@ TEST_CASE("objects that were compiled apart, and saved, link into a program that
   CHECK(queryText(clGetProgramBuildInfo, failed, device.id(), CL_PROGRAM_BUILD_LOG).find("twice") != std::string::npos);
 }
 
+TEST_CASE("linked objects can each have constructors, and share a table of unknown length") {
+  const TestDevice device = GENERATE(everyDevice());
+  const auto compiled = [&](const std::string& source) {
+    Owned<cl_program> program = device.program("struct Twice { Twice(int x) : value(2 * x) {} int value; };" + source);
+    CL_OK(clCompileProgram(program, 0, nullptr, "-cl-std=CLC++2021", 0, nullptr, nullptr, nullptr, nullptr));
+    return program;
+  };
+  const auto user = compiled(R"(
+    extern constant int table[];
+    extern Twice other;
+    Twice own(100);
+    kernel void k(global int* out) { *out = own.value + other.value + table[2] + table[*out]; })");
+  const auto owner = compiled("extern constant int table[] = {1, 2, 3}; Twice other(10);");
+  const cl_program objects[] = {user, owner};
+  std::vector<cl_int> out(1);
+  TestProgram(device, create(clLinkProgram, device.context(), 0, nullptr, "", 2, objects, nullptr, nullptr))
+      .run("k", {}, out);
+  CHECK(out[0] == 224);
+}
+
 TEST_CASE("a build with a callback refuses wrong options at once, and later calls wait for it") {
   const TestDevice device = allDevices().front();
   const Owned<cl_program> program = device.program(storeSource);

@@ -119,7 +119,7 @@ TEST_CASE("a sub-group function before a break or a return sees only those that 
       sums[i] = sumOfLike(i % 2, i);
       for (int turn = 0; turn < 4; ++turn)
         if (turn == i / 3) {
-          sums[4 + i] = sub_group_non_uniform_reduce_add(1);
+          while (sums[4 + i] == 0) sums[4 + i] = sub_group_non_uniform_reduce_add(1);
           break;
         }
     })",

@@ -1,5 +1,6 @@
 #include <catch2/catch_test_macros.hpp>
 
+#include "backend-cpu/codegen/analysis/waiting.hpp"
 #include "backend-cpu/codegen/prepare/alias_scopes.hpp"
 #include "backend-cpu/codegen/prepare/expand_block_moves.hpp"
 #include "backend-cpu/codegen/prepare/regroup.hpp"

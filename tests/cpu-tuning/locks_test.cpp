@@ -12,7 +12,9 @@ TEST_CASE("each kind of spin lock hands out distinct tickets, which survive a ba
   const std::string acquire =
       GENERATE("while (atomic_cmpxchg(lock, 0, 1)) {}", "while (atomic_cmpxchg(lock + lock[1], 0, 1)) {}",
                "int free; do free = *lock & ~1; while (atomic_cmpxchg(lock, free, free | 1) != free);",
-               "while (atomic_xchg(lock + get_sub_group_size() / 100, 1)) {}");
+               "while (atomic_xchg(lock + get_sub_group_size() / 100, 1)) {}",
+               "int old; do old = *lock; while (atomic_cmpxchg(lock, old, 1) != 0 || old);",
+               "int old; do { do old = *lock; while (atomic_cmpxchg(lock, old, old | 1) != old); } while (old);");
   CAPTURE(acquire);
   std::vector<cl_int> tickets(2048);
   std::vector<cl_int> lock(2);
@@ -37,6 +39,19 @@ TEST_CASE("each kind of spin lock hands out distinct tickets, which survive a ba
   std::vector<cl_int> expected(tickets.size());
   std::iota(expected.begin(), expected.end(), 0);
   CHECK((tickets == expected));
+}
+
+TEST_CASE("work-items take turns at a semaphore, and at a pool of locks") {
+  const TestDevice device = cpuDevice();
+  const std::string visit = GENERATE(
+      "while (atomic_inc(places) >= 2) atomic_dec(places); atomic_inc(count); atomic_dec(places);",
+      "int i = 0; while (atomic_cmpxchg(places + i, 0, 1)) i ^= 1; atomic_inc(count); atomic_xchg(places + i, 0);");
+  CAPTURE(visit);
+  std::vector<cl_int> places(2);
+  std::vector<cl_int> count(1);
+  device.build("kernel void k(global int* places, global int* count) {" + visit + "}")
+      .run("k", {{512}, {64}}, places, count);
+  CHECK(count[0] == 512);
 }
 
 TEST_CASE("a compare-and-swap's result can be used under a branch, in a sub-group") {

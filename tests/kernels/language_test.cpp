@@ -202,7 +202,7 @@ TEST_CASE("the C library's names are free for kernels and functions") {
 TEST_CASE("work-items can write different components of one vector") {
   const TestDevice device = GENERATE(everyDevice());
   const TestProgram program = device.build(R"(
-    kernel void k(global uint4* vectors, global uint4* pairs) {
+    kernel void k(volatile global uint4* vectors, global uint4* pairs) {
       uint i = get_global_id(0);
       vectors[i / 4][i % 4] = i;
       if (i % 4 == 0) pairs[i / 4].wx = (uint2)(i + 3, i);
@@ -213,6 +213,23 @@ TEST_CASE("work-items can write different components of one vector") {
   program.run("k", {.global = {256}, .local = {64}}, vectors, pairs);
   CHECK(vectors == tabulate(256, std::identity()));
   CHECK(pairs == vectors);
+}
+
+TEST_CASE("a subscript may be a bool, and an array's length may be unknown") {
+  const TestDevice device = GENERATE(everyDevice());
+  Words values{0, 0, 0, 0, 1, 20, 30, 40};
+  device
+      .build(R"(
+    typedef struct { uint count, items[]; } List;
+    constant sampler_t unused = CLK_FILTER_NEAREST;
+    kernel void k(global uint4* vectors) {
+      (void)unused;
+      global List* list = (global List*)(vectors + 1);
+      bool hasItems = list->count;
+      vectors[0][hasItems] = list->items[list->count] + vectors[1][hasItems];
+    })")
+      .run("k", {}, values);
+  CHECK(values == Words{0, 50, 0, 0, 1, 20, 30, 40});
 }
 
 TEST_CASE("C++ for OpenCL has classes, templates, lambdas and the builtins") {

@@ -6,8 +6,8 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "backend-cpu/codegen/analysis/divergence.hpp"
+#include "backend-cpu/codegen/analysis/waiting.hpp"
 #include "backend-cpu/codegen/groups/live_values.hpp"
-#include "backend-cpu/codegen/prepare/serial_loops.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
 
 using namespace llvm;

@@ -126,6 +126,12 @@ TEST_CASE("adding zero clears the sign of zero") {
   CHECK(device.run<cl_uint>("kernel void k(global float* out, float x) { *out = x + 0.0f; }", {}, -0.0F)[0] == 0);
 }
 
+TEST_CASE("zero minus zero is plus zero, and zero over zero is no number") {
+  const TestDevice device = GENERATE(everyDevice());
+  CHECK(device.run<cl_uint>("kernel void k(global float* out, float x) { *out = 0.0f - x; }", {}, 0.0F)[0] == 0);
+  CHECK(std::isnan(device.run<float>("kernel void k(global float* out, float x) { *out = 0.0f / x; }", {}, 0.0F)[0]));
+}
+
 TEST_CASE("a sign that is copied under a condition is kept") {
   const TestDevice device = GENERATE(everyDevice());
   CHECK(device.run<float>("kernel void k(global float* out, float x, float y) { *out = pow(x, y); }", {}, -1.0F,

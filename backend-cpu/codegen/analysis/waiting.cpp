@@ -1,0 +1,158 @@
+#include "backend-cpu/codegen/analysis/waiting.hpp"
+
+#include <llvm/Analysis/MemoryLocation.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
+
+#include "backend-cpu/codegen/primitives.hpp"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace tuff::cpu {
+namespace {
+
+/// Whether every turn computes the same address, though perhaps anew.
+bool staysPut(const Value* address, const Loop& loop) {
+  SmallPtrSet<const Value*, 8> seen;
+  for (SmallVector<const Value*> pending{address}; !pending.empty();) {
+    const Value* value = pending.pop_back_val();
+    if (loop.isLoopInvariant(value) || !seen.insert(value).second) continue;
+    if (isa<PHINode, AtomicRMWInst>(value)) return false;
+    append_range(pending, cast<Instruction>(value)->operand_values());
+  }
+  return true;
+}
+
+/// Whether a value is, within the loop, nothing but what was last read from memory.
+bool isLastSeen(const Value* value, const Loop& loop, SmallPtrSetImpl<const Value*>& seen) {
+  if (loop.isLoopInvariant(value) || isa<LoadInst, AtomicCmpXchgInst>(value) || !seen.insert(value).second) return true;
+  return isa<PHINode, BitCastInst, ExtractValueInst, FreezeInst>(value) &&
+         all_of(cast<Instruction>(value)->operand_values(),
+                [&](const Value* operand) { return isLastSeen(operand, loop, seen); });
+}
+
+/// What `value` is if `swap` succeeds, without casts of its bits.
+const Value* afterSuccess(const Value* value, const AtomicCmpXchgInst& swap) {
+  if (isa<BitCastInst, FreezeInst>(value)) return afterSuccess(cast<Instruction>(value)->getOperand(0), swap);
+  return match(value, m_ExtractValue<0>(m_Specific(&swap))) ? afterSuccess(swap.getCompareOperand(), swap) : value;
+}
+
+/// The value of a condition, if it follows from the success of `swap`.
+std::optional<bool> truthAfterSuccess(const Value* condition, const AtomicCmpXchgInst& swap) {
+  condition = afterSuccess(condition, swap);
+  if (match(condition, m_ExtractValue<1>(m_Specific(&swap)))) return true;
+  if (const auto* comparison = dyn_cast<CmpInst>(condition);
+      comparison != nullptr && comparison->isEquality() &&
+      afterSuccess(comparison->getOperand(0), swap) == afterSuccess(comparison->getOperand(1), swap))
+    return is_contained({CmpInst::ICMP_EQ, CmpInst::FCMP_OEQ, CmpInst::FCMP_UEQ}, comparison->getPredicate());
+  const Value* left = nullptr;
+  const Value* right = nullptr;
+  if (match(condition, m_Not(m_Value(left)))) {
+    const std::optional<bool> truth = truthAfterSuccess(left, swap);
+    return truth ? std::optional(!*truth) : truth;
+  }
+  const bool isOr = match(condition, m_LogicalOr(m_Value(left), m_Value(right)));
+  if (!isOr && !match(condition, m_LogicalAnd(m_Value(left), m_Value(right)))) return std::nullopt;
+  const bool isDecided = truthAfterSuccess(left, swap) == isOr || truthAfterSuccess(right, swap) == isOr;
+  return isDecided ? std::optional(isOr) : std::nullopt;
+}
+
+bool successLeaves(const AtomicCmpXchgInst& swap, const Loop& loop) {
+  SmallPtrSet<const BasicBlock*, 8> seen;
+  for (SmallVector<const BasicBlock*> pending{swap.getParent()}; !pending.empty();) {
+    const Instruction* end = pending.pop_back_val()->getTerminator();
+    const auto* branch = dyn_cast<BranchInst>(end);
+    const std::optional<bool> truth =
+        branch != nullptr && branch->isConditional() ? truthAfterSuccess(branch->getCondition(), swap) : std::nullopt;
+    for (const auto [index, next] : enumerate(successors(end))) {
+      if (truth == (index != 0) || !loop.contains(next)) continue;
+      if (next == loop.getHeader()) return false;
+      if (seen.insert(next).second) pending.push_back(next);
+    }
+  }
+  return true;
+}
+
+const Value* addressOf(const Instruction& access) { return MemoryLocation::get(&access).Ptr; }
+
+/// Whether `other` is another instruction that may write where `access` does.
+bool mayOverwrite(const Instruction& other, const Instruction& access) {
+  if (&other == &access || !isa<StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(other)) return false;
+  return getUnderlyingObject(addressOf(other)) == getUnderlyingObject(addressOf(access)) &&
+         addressOf(other)->getPointerOffsetFrom(addressOf(access), access.getDataLayout()).value_or(0) == 0;
+}
+
+bool isUpdate(const Instruction& instruction, std::initializer_list<AtomicRMWInst::BinOp> operations) {
+  const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
+  return update != nullptr && is_contained(operations, update->getOperation());
+}
+
+/// Whether an instruction looks again and again, and can get the same answers for ever.
+bool polls(const Instruction& instruction, const Loop& loop) {
+  if (!staysPut(addressOf(instruction), loop)) {
+    // A search for a free place ends by itself, unless the kernel also frees places.
+    return (isa<AtomicCmpXchgInst>(instruction) || isUpdate(instruction, {AtomicRMWInst::Xchg})) &&
+           any_of(instructions(instruction.getFunction()), [&](const Instruction& other) {
+             return mayOverwrite(other, instruction) && !isUpdate(other, {AtomicRMWInst::Add, AtomicRMWInst::Sub});
+           });
+  }
+  const bool counts =
+      isUpdate(instruction, {AtomicRMWInst::Add, AtomicRMWInst::Sub}) && !match(instruction.getOperand(1), m_Zero());
+  return !counts || anyInstruction(loop, [&](const Instruction& other) { return mayOverwrite(other, instruction); });
+}
+
+/// The branches of an inner loop that holds `source` do not count.
+bool decidesBranch(const Instruction& source, const Loop& loop, const LoopInfo& loops) {
+  SmallPtrSet<const User*, 16> seen;
+  for (SmallVector<const Instruction*> pending{&source}; !pending.empty();) {
+    const Instruction* value = pending.pop_back_val();
+    const Loop* owner = loops.getLoopFor(value->getParent());
+    if (isa<BranchInst, SwitchInst>(value) && (owner == &loop || !owner->contains(&source))) return true;
+    for (const User* user : value->users())
+      if (loop.contains(cast<Instruction>(user)) && seen.insert(user).second)
+        pending.push_back(cast<Instruction>(user));
+  }
+  return false;
+}
+
+bool readsShared(const Instruction& instruction) {
+  return isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction) &&
+         (instruction.isAtomic() || instruction.isVolatile()) &&
+         !isa<AllocaInst>(getUnderlyingObject(instruction.getOperand(0)));
+}
+
+}  // namespace
+
+bool anyInstruction(const Loop& loop, function_ref<bool(const Instruction&)> predicate) {
+  return any_of(loop.blocks(), [&](const BasicBlock* block) { return any_of(*block, predicate); });
+}
+
+bool isRetryLoop(const Loop& loop, const DominatorTree& dominators) {
+  return loop.isInnermost() && loop.getLoopLatch() != nullptr &&
+         anyInstruction(loop, [&](const Instruction& instruction) {
+           const auto* swap = dyn_cast<AtomicCmpXchgInst>(&instruction);
+           SmallPtrSet<const Value*, 8> seen;
+           return swap != nullptr && staysPut(swap->getPointerOperand(), loop) &&
+                  !loop.isLoopInvariant(swap->getCompareOperand()) &&
+                  isLastSeen(swap->getCompareOperand(), loop, seen) &&
+                  dominators.dominates(swap->getParent(), loop.getLoopLatch()) && successLeaves(*swap, loop);
+         });
+}
+
+bool waitsForOthers(Function& function) {
+  if (none_of(instructions(function), readsShared)) return false;
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  const auto isBarrier = [](const Instruction& instruction) { return isPrimitive(&instruction, Primitive::Barrier); };
+  for (const Instruction& instruction : make_filter_range(instructions(function), readsShared))
+    for (const Loop* loop = loops.getLoopFor(instruction.getParent()); loop != nullptr; loop = loop->getParentLoop())
+      if (decidesBranch(instruction, *loop, loops) && polls(instruction, *loop) && !isRetryLoop(*loop, dominators) &&
+          !anyInstruction(*loop, isBarrier))
+        return true;
+  return false;
+}
+
+}  // namespace tuff::cpu
