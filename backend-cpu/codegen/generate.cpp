@@ -3,6 +3,7 @@
 
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -61,10 +62,21 @@ constexpr unsigned maxUnrollRounds = 4;
 constexpr unsigned maxHoistedLoops = 100;
 constexpr unsigned maxHoistedInstructions = 10'000;
 
+/// A larger kernel takes seconds to vectorise and optimise, which a small launch does not wait for.
+constexpr unsigned maxQuickInstructions = 20'000;
+
 unsigned loopCount(Function& function) {
   SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> backEdges;
   FindFunctionBackedges(function, backEdges);
   return backEdges.size();
+}
+
+/// Unoptimised code may give each value a place of its own there.
+bool valuesFitOnStack(Function& function) {
+  uint64_t bytes = 0;
+  for (const Instruction& instruction : instructions(function))
+    if (instruction.getType()->isSized()) bytes += function.getDataLayout().getTypeAllocSize(instruction.getType());
+  return bytes < stackSize / 2;
 }
 
 class Pipeline {
@@ -88,6 +100,9 @@ class Pipeline {
     std::vector<ArgumentField> integerFields = specialize(*kernel_, prepared_.info, request_.assumptions);
     for (Function& function : module_)
       settleFloatingPoint(function, request_.processor.fusedMultiplyAdd);  // Before anything that differs by variant.
+    isCrude_ = request_.effort == Effort::Quick && request_.inspection == Inspection::None && subGroupSize_ == 0 &&
+               kernel_->getInstructionCount() > maxQuickInstructions && valuesFitOnStack(*kernel_);
+    if (isCrude_) request_.effort = Effort::Scalar;
     optimizeWorkItem();
     chooseForm();
     code_.profile.integerFields = std::move(integerFields);
@@ -117,7 +132,10 @@ class Pipeline {
 
  private:
   [[nodiscard]] Emission emission(bool asAssembly) const {
-    return {asAssembly, request_.effort != Effort::Full, hoists_};
+    const CodeGenOptLevel level = isCrude_                          ? CodeGenOptLevel::None
+                                  : request_.effort != Effort::Full ? CodeGenOptLevel::Less
+                                                                    : CodeGenOptLevel::Default;
+    return {asAssembly, level, hoists_};
   }
 
   void canonicalize(Function& function) {
@@ -271,6 +289,7 @@ class Pipeline {
   }
 
   void optimizeWidened(Function& function) {
+    if (isCrude_) return;
     toolchain_.run(function, afterWidening);
     hoists_ &= !isAwaited_ || function.getInstructionCount() <= maxHoistedInstructions;
     if (hoists_) toolchain_.run(function, hoist);
@@ -294,6 +313,7 @@ class Pipeline {
   Toolchain& toolchain_;
   const bool reports_;
   const bool isAwaited_ = request_.effort != Effort::Full;
+  bool isCrude_ = false;
   bool hoists_ = true;
   Report report_;
   VariantCode code_;

@@ -130,7 +130,7 @@ void Toolchain::forget() {
 
 Bytes Toolchain::emit(Module& module, const Emission& emission) {
   forget();
-  state_->machine->setOptLevel(emission.quickly ? CodeGenOptLevel::Less : CodeGenOptLevel::Default);
+  state_->machine->setOptLevel(emission.level);
   // These hold for the whole process, which compiles one kernel at a time.
   for (const char* name : {"disable-machine-licm", "disable-postra-machine-licm"})
     static_cast<cl::opt<bool>*>(cl::getRegisteredOptions()[name])->setValue(!emission.hoists);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <llvm/IR/PassManager.h>
+#include <llvm/Support/CodeGen.h>
 
 #include <memory>
 
@@ -11,7 +12,7 @@ namespace tuff::cpu {
 
 struct Emission {
   bool asAssembly = false;
-  bool quickly = false;
+  llvm::CodeGenOptLevel level = llvm::CodeGenOptLevel::Default;
   bool hoists = true;  ///< Whether instructions move out of loops.
 };
 

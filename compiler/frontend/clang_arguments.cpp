@@ -61,10 +61,10 @@ void addLanguage(Arguments& arguments, const std::string& standard, const Langua
     supported += ",+" + feature;
     if (hasFeatureMacros) arguments.push_back("-D" + feature);
   }
-  // OpenCL C 2.0 has some builtins of sub-groups only with this extension, whose macro would promise more.
+  // Before OpenCL C 3.0, Clang has the builtins of sub-groups only with this extension, whose macro would promise more.
   if (std::ranges::count(language.features, "__opencl_c_subgroups") != 0) {
     supported += ",+cl_khr_subgroups";
-    add(arguments, {"-Ucl_khr_subgroups"});
+    add(arguments, {"-Ucl_khr_subgroups", "-D__opencl_subgroup_builtins=1"});
   }
   arguments.push_back(supported);
 }

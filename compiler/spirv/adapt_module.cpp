@@ -2,6 +2,7 @@
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -167,11 +168,17 @@ void refuseSamplerVariables(Module& module) {
   }
 }
 
+/// An empty statement only holds an optimiser back from what no valid program can notice.
 void refuseAssembly(Module& module) {
   for (Function& function : module)
-    for (Instruction& instruction : instructions(function))
-      if (auto* call = dyn_cast<CallBase>(&instruction); call != nullptr && call->isInlineAsm())
-        fail(CL_BUILD_PROGRAM_FAILURE, "'{}' has inline assembly, which is not supported", function.getName().str());
+    for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+      auto* call = dyn_cast<CallBase>(&instruction);
+      if (call == nullptr || !call->isInlineAsm()) continue;
+      require(isa<CallInst>(call) && call->arg_empty() && call->use_empty() &&
+                  cast<InlineAsm>(call->getCalledOperand())->getAsmString().empty(),
+              CL_BUILD_PROGRAM_FAILURE, "'{}' has inline assembly, which is not supported", function.getName().str());
+      call->eraseFromParent();
+    }
 }
 
 }  // namespace

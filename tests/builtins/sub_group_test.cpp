@@ -139,8 +139,7 @@ TEST_CASE("a sub-group's barrier does not concern the other sub-groups") {
         sub_group_barrier(CLK_GLOBAL_MEM_FENCE);
         if (get_local_id(0) == 0) ++*count;
       }
-    })",
-             "-cl-std=CL3.0")
+    })")
       .run("k", {.global = {128}, .local = {128}}, count);
   CHECK(count[0] == 4);
 }

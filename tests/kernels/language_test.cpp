@@ -224,12 +224,24 @@ TEST_CASE("a subscript may be a bool, and an array's length may be unknown") {
     constant sampler_t unused = CLK_FILTER_NEAREST;
     kernel void k(global uint4* vectors) {
       (void)unused;
+      __asm__ volatile("" ::: "memory");
       global List* list = (global List*)(vectors + 1);
       bool hasItems = list->count;
       vectors[0][hasItems] = list->items[list->count] + vectors[1][hasItems];
     })")
       .run("k", {}, values);
   CHECK(values == Words{0, 50, 0, 0, 1, 20, 30, 40});
+}
+
+TEST_CASE("a small launch of a huge kernel gives the right result") {
+  const TestDevice device = cpuDevice();
+  std::string source = "kernel void k(global uint* out) { uint x = get_global_id(0);";
+  constexpr cl_uint steps = 8000;
+  for (cl_uint step = 0; step < steps; ++step) source += "x = (x ^ x >> 7) * " + std::to_string(2 * step + 1) + ";";
+  CHECK(device.run<cl_uint>(source + "out[get_global_id(0)] = x; }", {.global = {20}}) == tabulate(20, [](cl_uint x) {
+          for (cl_uint step = 0; step < steps; ++step) x = (x ^ x >> 7) * (2 * step + 1);
+          return x;
+        }));
 }
 
 TEST_CASE("C++ for OpenCL has classes, templates, lambdas and the builtins") {
