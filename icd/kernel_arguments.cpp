@@ -61,9 +61,12 @@ Memory* bufferArgument(const Kernel& kernel, cl_uint index, cl_mem handle) {
   Memory& buffer = objectFor(kernel, handle);
   require(buffer.isBuffer(), CL_INVALID_MEM_OBJECT, "argument {} takes a buffer", index);
   const ArgumentInfo& argument = kernel.info().arguments[index];
-  require(!buffer.isImmutable() || argument.kind == ArgumentKind::ConstantPointer ||
-              (argument.typeQualifiers & CL_KERNEL_ARG_TYPE_CONST),
-          CL_INVALID_ARG_VALUE, "argument {} could write to the buffer, which is immutable", index);
+  const auto mayOnlyRead = [&] {
+    return argument.kind == ArgumentKind::ConstantPointer || (argument.typeQualifiers & CL_KERNEL_ARG_TYPE_CONST) ||
+           kernel.program().input().origin == Program::Origin::Spirv;  // SPIR-V does not keep `const`.
+  };
+  require(!buffer.isImmutable() || mayOnlyRead(), CL_INVALID_ARG_VALUE,
+          "argument {} could write to the buffer, which is immutable", index);
   return &buffer;
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/passes/narrow_stores.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -44,6 +45,12 @@ bool keepsFirstOperand(const ShuffleVectorInst& mixture) {
   });
 }
 
+bool mayBePrivate(const Value* pointer) {
+  const Value* object = getUnderlyingObject(pointer);
+  const unsigned space = object->getType()->getPointerAddressSpace();
+  return space == address_space::Private || (space == address_space::Generic && isa<Argument>(object));
+}
+
 void narrow(StoreInst& store) {
   auto* changed = dyn_cast<Instruction>(store.getValueOperand());
   if (!isa_and_present<InsertElementInst, ShuffleVectorInst>(changed) || !changed->hasOneUse()) return;
@@ -52,6 +59,8 @@ void narrow(StoreInst& store) {
     if (!keepsFirstOperand(*mixture)) return;
     storeNewComponents(store, *mixture);
   } else {
+    // An index into a private vector would keep it out of the registers.
+    if (!isa<Constant>(changed->getOperand(2)) && mayBePrivate(store.getPointerOperand())) return;
     storeComponent(store, changed->getOperand(1), changed->getOperand(2));
   }
   auto* load = cast<Instruction>(changed->getOperand(0));

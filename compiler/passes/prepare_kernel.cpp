@@ -100,6 +100,7 @@ PreparedKernel prepareKernel(Function& kernel, const KernelInfo& info, Reference
   // Inlining would fold a read at a fixed place in a constant, even past its end.
   for (GlobalVariable& variable : module.globals()) variable.setExternallyInitialized(traits.staysAsWritten);
   inlineCalls(function, simplifier);  // Before simplifying: SPIR-V does not say which functions hold barriers.
+  narrowStores(function);             // Again, now that it is known where generic parameters point.
   bindHiddenArguments(function, info);
   limitRestrict(function);
 

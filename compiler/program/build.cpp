@@ -8,6 +8,7 @@
 #include "compiler/passes/reflect_kernel.hpp"
 #include "compiler/spirv/prune.hpp"
 #include "compiler/spirv/read_spir.hpp"
+#include "compiler/spirv/repair.hpp"
 #include "compiler/spirv/translate.hpp"
 #include "compiler/spirv/validate.hpp"
 #include "support/error.hpp"
@@ -60,7 +61,7 @@ BuildReply Builder::build(const SourceRequest& request, const std::string& worki
 BuildReply Builder::build(const SpirvRequest& request) {
   return logErrors([&](BuildReply& reply) {
     ProgramUnit unit = request.unit;
-    unit.spirv = validatedSpirv(unit.spirv, request.language);
+    unit.spirv = repairedSpirv(validatedSpirv(unit.spirv, request.language));
     reply.binary = assemble({std::move(unit)}, typeFor(request.goal));
   });
 }

@@ -123,24 +123,6 @@ void checkMemoryModel(const SpirvInstruction& model) {
           "the module's memory model is not OpenCL");
 }
 
-/// The translator stops at a set of instructions that it does not know, even if the set has no meaning.
-Words withoutUnknownAnnotations(const Words& words, std::span<const SpirvInstruction> instructions) {
-  Words kept(words.begin(), words.begin() + spirvHeaderWords);
-  std::unordered_set<uint32_t> sets;
-  for (const SpirvInstruction& instruction : instructions) {
-    if (instruction.opcode() == spv::Op::OpExtInstImport) {
-      const std::string_view name = asText(std::as_bytes(instruction.words.subspan(2)));
-      if (name.starts_with("NonSemantic.") && !name.starts_with("NonSemantic.Shader.DebugInfo.")) {
-        sets.insert(instruction.operand(0));
-        continue;
-      }
-    }
-    if (instruction.opcode() != spv::Op::OpExtInst || !sets.contains(instruction.operand(2)))
-      kept.insert(kept.end(), instruction.words.begin(), instruction.words.end());
-  }
-  return kept;
-}
-
 }  // namespace
 
 Bytes validatedSpirv(ByteView spirv, const LanguageSupport& language) {
@@ -152,8 +134,7 @@ Bytes validatedSpirv(ByteView spirv, const LanguageSupport& language) {
     if (instruction.opcode() == spv::Op::OpCapability) checkCapability(instruction.operand(0), language);
     if (instruction.opcode() == spv::Op::OpMemoryModel) checkMemoryModel(instruction);
   }
-  const Words kept = withoutUnknownAnnotations(words, instructions);
-  return copyOf(std::as_bytes(std::span(kept)));
+  return copyOf(std::as_bytes(std::span(words)));
 }
 
 }  // namespace tuff

@@ -87,6 +87,21 @@ TEST_CASE("operations on specialisation constants are evaluated, conversions inc
   CHECK(variableIn(buildModule(module, {{8, 0}})) == -5ULL);
 }
 
+TEST_CASE("an offset in bytes from a pointer of another type is not scaled") {
+  std::string text = "OpCapability Int8" + std::string(specializable);
+  text.insert(text.find("%k = OpFunction"), R"(
+    %byte = OpTypeInt 8 0
+    %bytePointer = OpTypePointer CrossWorkgroup %byte
+    %holderType = OpTypePointer CrossWorkgroup %bytePointer
+    %three = OpConstant %long 3
+    %inside = OpSpecConstantOp %bytePointer PtrAccessChain %variable %three
+    %holder = OpVariable %holderType CrossWorkgroup %inside )");
+  text.insert(text.find("OpReturn"), "%held = OpLoad %bytePointer %holder ");
+  const ProgramVariables variables = built(buildModule(assemble(text)))->reflection.variables;
+  REQUIRE(variables.relocations == std::vector<uint64_t>{8});
+  CHECK(deserialize<uint64_t>(ByteView(variables.initialValue).subspan(8)) == 3);
+}
+
 TEST_CASE("a kernel can require a number of sub-groups") {
   std::string text = "OpCapability SubgroupDispatch" + std::string(specializable);
   text.insert(text.find("OpDecorate"), "OpExecutionMode %k SubgroupsPerWorkgroup 3 ");

@@ -1,6 +1,7 @@
 #include "backend-cpu/codegen/generate.hpp"
 
 #include <llvm/IR/Module.h>
+#include <catch2/generators/catch_generators.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 
@@ -59,6 +60,17 @@ TEST_CASE("a small group with barriers runs as one gang") {
                                    {64, 1, 1}, true);
   CHECK(code.gang.isWholeGroup);
   CHECK(code.scratch.bytesPerSlot == 0);
+}
+
+TEST_CASE("a list, a queue, a maximum and a hash table are not taken for locks") {
+  const std::string body = GENERATE(
+      "for (int k = 0; k < i; ++k) { int slot = atomic_inc(p); if (slot < 99) p[1 + slot] = i; else atomic_dec(p); }",
+      "for (int next; (next = atomic_inc(p)) < 99;) p[next + 1] = i;",
+      "for (int seen = *p; seen < i;) seen = atomic_cmpxchg(p, seen, i);",
+      "int h = i; while (atomic_cmpxchg(p + 2 * h, 0, i) != 0) h = (h + 1) & 63; p[2 * h + 1] = i;");
+  CAPTURE(body);
+  CHECK_FALSE(
+      compile("kernel void k(global int* p) { int i = get_global_id(0);" + body + "}", {1024, 1, 1}).profile.mayWait);
 }
 
 TEST_CASE("a kernel that takes a lock runs one work-item at a time") {

@@ -1,5 +1,6 @@
 #include "backend-cpu/codegen/analysis/waiting.hpp"
 
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/MemoryLocation.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
@@ -78,44 +79,60 @@ bool successLeaves(const AtomicCmpXchgInst& swap, const Loop& loop) {
 
 const Value* addressOf(const Instruction& access) { return MemoryLocation::get(&access).Ptr; }
 
-/// Whether `other` is another instruction that may write where `access` does.
-bool mayOverwrite(const Instruction& other, const Instruction& access) {
-  if (&other == &access || !isa<StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(other)) return false;
-  return getUnderlyingObject(addressOf(other)) == getUnderlyingObject(addressOf(access)) &&
-         addressOf(other)->getPointerOffsetFrom(addressOf(access), access.getDataLayout()).value_or(0) == 0;
-}
-
 bool isUpdate(const Instruction& instruction, std::initializer_list<AtomicRMWInst::BinOp> operations) {
   const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
   return update != nullptr && is_contained(operations, update->getOperation());
 }
 
-/// Whether an instruction looks again and again, and can get the same answers for ever.
-bool polls(const Instruction& instruction, const Loop& loop) {
-  if (!staysPut(addressOf(instruction), loop)) {
-    // A search for a free place ends by itself, unless the kernel also frees places.
-    return (isa<AtomicCmpXchgInst>(instruction) || isUpdate(instruction, {AtomicRMWInst::Xchg})) &&
-           any_of(instructions(instruction.getFunction()), [&](const Instruction& other) {
-             return mayOverwrite(other, instruction) && !isUpdate(other, {AtomicRMWInst::Add, AtomicRMWInst::Sub});
-           });
-  }
-  const bool counts =
-      isUpdate(instruction, {AtomicRMWInst::Add, AtomicRMWInst::Sub}) && !match(instruction.getOperand(1), m_Zero());
-  return !counts || anyInstruction(loop, [&](const Instruction& other) { return mayOverwrite(other, instruction); });
+bool mayBeSamePlace(const Instruction& one, const Instruction& other) {
+  return &one != &other && getUnderlyingObject(addressOf(one)) == getUnderlyingObject(addressOf(other)) &&
+         addressOf(one)->getPointerOffsetFrom(addressOf(other), one.getDataLayout()).value_or(0) == 0;
 }
 
-/// The branches of an inner loop that holds `source` do not count.
-bool decidesBranch(const Instruction& source, const Loop& loop, const LoopInfo& loops) {
+/// Whether it writes a constant or takes something away, as giving up a lock does.
+bool resets(const Instruction& instruction) {
+  if (const auto* store = dyn_cast<StoreInst>(&instruction)) return isa<Constant>(store->getValueOperand());
+  if (const auto* swap = dyn_cast<AtomicCmpXchgInst>(&instruction)) return isa<Constant>(swap->getNewValOperand());
+  return isUpdate(instruction, {AtomicRMWInst::And, AtomicRMWInst::Sub, AtomicRMWInst::Xor}) ||
+         (isUpdate(instruction, {AtomicRMWInst::Xchg}) && isa<Constant>(instruction.getOperand(1)));
+}
+
+/// If not, what `access` takes stays taken, and nobody can be waiting for it.
+bool mayBeReleased(const Instruction& access) {
+  return any_of(instructions(access.getFunction()), [&](const Instruction& other) {
+    return resets(other) && mayBeSamePlace(other, access) && isPotentiallyReachable(&access, &other);
+  });
+}
+
+/// Whether `source` decides a branch of the loop, or only an exit. Those of an inner loop that holds it do not count.
+bool decides(const Instruction& source, const Loop& loop, const LoopInfo& loops, bool onlyExits) {
   SmallPtrSet<const User*, 16> seen;
   for (SmallVector<const Instruction*> pending{&source}; !pending.empty();) {
     const Instruction* value = pending.pop_back_val();
     const Loop* owner = loops.getLoopFor(value->getParent());
-    if (isa<BranchInst, SwitchInst>(value) && (owner == &loop || !owner->contains(&source))) return true;
+    if (isa<BranchInst, SwitchInst>(value) && (owner == &loop || !owner->contains(&source)) &&
+        (!onlyExits || loop.isLoopExiting(value->getParent())))
+      return true;
     for (const User* user : value->users())
       if (loop.contains(cast<Instruction>(user)) && seen.insert(user).second)
         pending.push_back(cast<Instruction>(user));
   }
   return false;
+}
+
+/// Whether an instruction looks again and again, and can keep the loop going for ever.
+bool polls(const Instruction& read, const Loop& loop, const LoopInfo& loops) {
+  if (!staysPut(addressOf(read), loop)) {  // A search for a free place.
+    const bool takes = isa<AtomicCmpXchgInst>(read) || isUpdate(read, {AtomicRMWInst::Xchg});
+    return takes && decides(read, loop, loops, true) && mayBeReleased(read);
+  }
+  if (isUpdate(read, {AtomicRMWInst::Add, AtomicRMWInst::Sub}) && !match(read.getOperand(1), m_Zero())) {
+    // A counter moves on, unless the loop takes its step back.
+    return decides(read, loop, loops, true) && anyInstruction(loop, [&](const Instruction& other) {
+             return isa<AtomicRMWInst>(other) && mayBeSamePlace(other, read);
+           });
+  }
+  return decides(read, loop, loops, loops.getLoopFor(read.getParent()) != &loop);
 }
 
 bool readsShared(const Instruction& instruction) {
@@ -138,7 +155,8 @@ bool isRetryLoop(const Loop& loop, const DominatorTree& dominators) {
            return swap != nullptr && staysPut(swap->getPointerOperand(), loop) &&
                   !loop.isLoopInvariant(swap->getCompareOperand()) &&
                   isLastSeen(swap->getCompareOperand(), loop, seen) &&
-                  dominators.dominates(swap->getParent(), loop.getLoopLatch()) && successLeaves(*swap, loop);
+                  dominators.dominates(swap->getParent(), loop.getLoopLatch()) &&
+                  (successLeaves(*swap, loop) || !mayBeReleased(*swap));
          });
 }
 
@@ -149,8 +167,7 @@ bool waitsForOthers(Function& function) {
   const auto isBarrier = [](const Instruction& instruction) { return isPrimitive(&instruction, Primitive::Barrier); };
   for (const Instruction& instruction : make_filter_range(instructions(function), readsShared))
     for (const Loop* loop = loops.getLoopFor(instruction.getParent()); loop != nullptr; loop = loop->getParentLoop())
-      if (decidesBranch(instruction, *loop, loops) && polls(instruction, *loop) && !isRetryLoop(*loop, dominators) &&
-          !anyInstruction(*loop, isBarrier))
+      if (polls(instruction, *loop, loops) && !isRetryLoop(*loop, dominators) && !anyInstruction(*loop, isBarrier))
         return true;
   return false;
 }
