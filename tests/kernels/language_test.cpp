@@ -238,10 +238,11 @@ TEST_CASE("a small launch of a huge kernel gives the right result") {
   std::string source = "kernel void k(global uint* out) { uint x = get_global_id(0);";
   constexpr cl_uint steps = 8000;
   for (cl_uint step = 0; step < steps; ++step) source += "x = (x ^ x >> 7) * " + std::to_string(2 * step + 1) + ";";
-  CHECK(device.run<cl_uint>(source + "out[get_global_id(0)] = x; }", {.global = {20}}) == tabulate(20, [](cl_uint x) {
-          for (cl_uint step = 0; step < steps; ++step) x = (x ^ x >> 7) * (2 * step + 1);
-          return x;
-        }));
+  const Words expected = tabulate(20, [](cl_uint x) {
+    for (cl_uint step = 0; step < steps; ++step) x = (x ^ x >> 7) * (2 * step + 1);
+    return x;
+  });
+  CHECK(device.run<cl_uint>(source + "out[get_global_id(0)] = x; }", {.global = {20}}) == expected);
 }
 
 TEST_CASE("C++ for OpenCL has classes, templates, lambdas and the builtins") {
