@@ -6,6 +6,8 @@ foreach(source IN LISTS sources)
   add_executable(${name} "${source}")
   target_link_libraries(${name} PRIVATE opencl_bindings)
 endforeach()
+# The packages hold this one, and need no C++ library.
+target_link_options(example-matrix-product PRIVATE -static-libstdc++ -static-libgcc)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(OPEN_MPI QUIET IMPORTED_TARGET GLOBAL ompi-c)

@@ -7,6 +7,9 @@ prefix=$dependency_root/usr
 
 say() { printf 'tuff: %s\n' "$*" >&2; }
 
+# Prints the comment at the top of the running script, and ends it.
+show_usage() { exec sed -n '2,/^set /s/^# \?//p' "$0"; }
+
 die() {
   say "$@"
   exit 1
