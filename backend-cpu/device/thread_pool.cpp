@@ -74,7 +74,8 @@ void ThreadPool::visit(const std::atomic<cl_int>& awaited) {
   }
   holdsSeat = false;
   if (isSeated) seat.state.store({Phase::Vacant});
-  if (source_.hasWaitingWork()) callOne(false);
+  // A call for helpers may have counted on this seat, and may still be on its way to the others.
+  if (source_.hasWaitingWork()) needStandIn();
 }
 
 /// Calls up to `count` threads, the stand-in excepted, and leaves each to call half of the rest. Returns how many
