@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "backend-cpu/codegen/analysis/cost_model.hpp"
+#include "backend-cpu/codegen/analysis/independent_loops.hpp"
 #include "backend-cpu/codegen/analysis/waiting.hpp"
 #include "backend-cpu/codegen/groups/split_barriers.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
@@ -63,13 +64,23 @@ uint32_t commonElementBytes(Function& kernel) {
   return 1U << (max_element(counts) - counts.begin());
 }
 
+Extent groupOf(const VariantRequest& request) {
+  return request.assumptions.localSize[0] != 0 ? request.assumptions.localSize : request.typicalGroup;
+}
+
+/// Whether a lone work-item's loops can fill the vectors that its group cannot.
+bool hasMoreTurnsThanItems(const KernelForms& forms, const VariantRequest& request, Toolchain& toolchain) {
+  return forms.requiredLanes == 0 && flattened(groupOf(request))[0] * sizeof(float) < request.processor.vectorBytes &&
+         !independentLoops(*forms.withVectorTypes, toolchain.analyses()).empty();
+}
+
 class Chooser {
  public:
   Chooser(const KernelForms& forms, const VariantRequest& request, Toolchain& toolchain)
       : forms_(forms),
         request_(request),
         toolchain_(toolchain),
-        group_(request.assumptions.localSize[0] != 0 ? request.assumptions.localSize : request.typicalGroup),
+        group_(groupOf(request)),
         privateBytes_(privateBytes(*forms.withVectorTypes)) {
     Function& kernel = *forms.withVectorTypes;
     const Extent& localSize = request.assumptions.localSize;
@@ -108,6 +119,7 @@ class Chooser {
   std::vector<Candidate> rank() {
     if (request_.rank >= firstArbitraryRank) return any();
 
+    const Candidate solo = candidates_.front();
     llvm::sort(candidates_, [](const Candidate& left, const Candidate& right) {
       return std::tuple(left.cycles, left.gang.laneDimension, left.gang.lanes, left.gang.rows) <
              std::tuple(right.cycles, right.gang.laneDimension, right.gang.lanes, right.gang.rows);
@@ -130,6 +142,10 @@ class Chooser {
       hybrid.gang = hybrid.gang.singleVector();
       hybrid.gang.hasSerialLoops = true;
       ranked.insert(ranked.begin() + 1, hybrid);
+    }
+    if (request_.effort == Effort::Full && hasMoreTurnsThanItems(forms_, request_, toolchain_)) {
+      std::erase_if(ranked, [&](const Candidate& candidate) { return candidate.gang == solo.gang; });
+      ranked.insert(ranked.begin(), solo);
     }
     return ranked;
   }
@@ -226,7 +242,9 @@ GangChoice chooseGang(const KernelForms& forms, const VariantRequest& request, T
     VariantRequest decided = request;
     decided.effort = Effort::Quick;
     GangChoice quick = chooseGang(forms, decided, toolchain);
-    if (quick.profile.likelyCycles(request.itemCount) < fullEffortCycles) return quick;
+    if (quick.profile.likelyCycles(request.itemCount) < fullEffortCycles &&
+        !hasMoreTurnsThanItems(forms, request, toolchain))
+      return quick;
     decided.effort = Effort::Full;
     return chooseGang(forms, decided, toolchain);
   }

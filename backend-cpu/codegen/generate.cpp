@@ -14,6 +14,7 @@
 #include "backend-cpu/codegen/groups/defer_atomics.hpp"
 #include "backend-cpu/codegen/groups/entry.hpp"
 #include "backend-cpu/codegen/groups/forward_local_memory.hpp"
+#include "backend-cpu/codegen/groups/racing_loads.hpp"
 #include "backend-cpu/codegen/groups/relax_atomics.hpp"
 #include "backend-cpu/codegen/groups/skip_idle_atomics.hpp"
 #include "backend-cpu/codegen/inspect/dump.hpp"
@@ -21,6 +22,7 @@
 #include "backend-cpu/codegen/inspect/report.hpp"
 #include "backend-cpu/codegen/lower_elementwise.hpp"
 #include "backend-cpu/codegen/prepare/alias_scopes.hpp"
+#include "backend-cpu/codegen/prepare/canonicalize_control_flow.hpp"
 #include "backend-cpu/codegen/prepare/expand_block_moves.hpp"
 #include "backend-cpu/codegen/prepare/regroup.hpp"
 #include "backend-cpu/codegen/prepare/relax_alignment.hpp"
@@ -33,6 +35,7 @@
 #include "backend-cpu/codegen/prepare/widen_indices.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
 #include "backend-cpu/codegen/promote_half.hpp"
+#include "backend-cpu/codegen/vectorize_loops.hpp"
 #include "backend-cpu/codegen/widen/widen.hpp"
 #include "backend-cpu/codegen/widen/widen_region.hpp"
 #include "support/error.hpp"
@@ -226,14 +229,19 @@ class Pipeline {
 
   Function* buildEntry() {
     const Gang& gang = code_.gang;
+    code_.scratch.slotsSpanGroup = !gang.isWholeGroup && !callsOf(*kernel_, Primitive::Barrier).empty();
+    if (code_.scratch.slotsSpanGroup) markRacingLoads(*kernel_);
     code_.scratch.localVariableBytes = placeLocalVariables(*kernel_);
     SmallVector<Tally> tallies;
     if (request_.effort == Effort::Full && !gang.hasSerialLoops)
       tallies = deferAtomics(*kernel_, request_.assumptions.distinctArguments, code_.scratch.localVariableBytes);
     skipIdleAtomics(*kernel_);
+    if (request_.effort == Effort::Full && gang.size() == 1 && request_.inspection == Inspection::None &&
+        vectorizeLoops(*kernel_, request_.processor, toolchain_, reports_ ? &report_ : nullptr))
+      canonicalize(*kernel_);
     if (gang.hasSerialLoops) outlineDivergentLoops(*kernel_, gang);
     if (gang.size() > 1) outlineRetryLoops(*kernel_);
-    code_.scratch.slotsSpanGroup = !gang.isWholeGroup && !callsOf(*kernel_, Primitive::Barrier).empty();
+
     Slots slots(gang, localSize_, code_.scratch.slotsSpanGroup);
     placePrivateVariables(*kernel_, slots);  // Before splitting, which would save the addresses of variables.
     toolchain_.run(*kernel_, "dce");

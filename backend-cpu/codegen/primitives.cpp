@@ -111,9 +111,4 @@ CallInst* createQuery(IRBuilderBase& builder, Primitive primitive, unsigned dime
   return createPrimitive(builder, primitive, builder.getInt32(dimension));
 }
 
-void replaceAndErase(Instruction* instruction, Value* replacement) {
-  instruction->replaceAllUsesWith(replacement);
-  instruction->eraseFromParent();
-}
-
 }  // namespace tuff::cpu

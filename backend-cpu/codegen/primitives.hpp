@@ -6,6 +6,8 @@
 
 #include <optional>
 
+#include "compiler/passes/instructions.hpp"
+
 namespace tuff::cpu {
 
 enum class Primitive : uint8_t {
@@ -44,6 +46,8 @@ enum class Primitive : uint8_t {
 std::optional<Primitive> primitiveOf(const llvm::Value* value);
 
 inline bool isPrimitive(const llvm::Value* value, Primitive primitive) { return primitiveOf(value) == primitive; }
+/// Of a work-group.
+inline bool isBarrier(const llvm::Instruction& instruction) { return isPrimitive(&instruction, Primitive::Barrier); }
 
 /// The dimension that an id or size is asked for.
 unsigned dimensionOf(const llvm::Value* call);
@@ -52,7 +56,5 @@ llvm::SmallVector<llvm::CallInst*> callsOf(llvm::Function& function, Primitive p
 
 llvm::CallInst* createPrimitive(llvm::IRBuilderBase& builder, Primitive primitive, llvm::Value* operand = nullptr);
 llvm::CallInst* createQuery(llvm::IRBuilderBase& builder, Primitive primitive, unsigned dimension);
-
-void replaceAndErase(llvm::Instruction* instruction, llvm::Value* replacement);
 
 }  // namespace tuff::cpu

@@ -1,5 +1,6 @@
 #include "backend-cpu/host/host_processor.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/TargetParser/Host.h>
@@ -38,9 +39,7 @@ std::string featureList(const Features& features) {
   std::vector<std::string> names;
   for (const auto& feature : features) names.push_back((feature.second ? "+" : "-") + feature.first().str());
   std::ranges::sort(names);
-  std::string list;
-  for (const std::string& name : names) list += (list.empty() ? "" : ",") + name;
-  return list;
+  return llvm::join(names, ",");
 }
 
 }  // namespace

@@ -11,6 +11,9 @@ namespace {
 
 /// A smaller launch gets the variant that serves every launch and compiles fastest.
 constexpr uint64_t leastSpecializedItems = 1024;
+/// Unless a few work-items have a large buffer, over which they probably loop.
+constexpr uint64_t fewItems = 16;
+constexpr uint64_t largeBufferBytes = 1 << 20;
 /// From this size on, a launch is worth a specialised variant even though earlier ones have been outgrown.
 constexpr uint64_t largeLaunchItems = 65536;
 constexpr unsigned maxLargeGuesses = 3;
@@ -93,7 +96,9 @@ const Variant& chooseFirstVariant(VariantStore& store, const VariantRequest& ide
   if (serving != nullptr && (serving->code.effort == Effort::Full || store.isFull() ||
                              estimateNanoseconds(serving->code.profile, itemCount) < worthWaitingNanoseconds))
     return *serving;
-  if (itemCount < leastSpecializedItems) return store.compile(forAnyLaunch(ideal, facts, Effort::Quick));
+  const bool mayLoopLong = itemCount <= fewItems && facts.hasSmallBuffers && launch.largestArgument >= largeBufferBytes;
+  if (itemCount < leastSpecializedItems && !mayLoopLong)
+    return store.compile(forAnyLaunch(ideal, facts, Effort::Quick));
 
   // Once specialised variants keep being outgrown, the next assumes nothing, so that no more launches wait.
   const bool guessesAgain = guesses < (itemCount >= largeLaunchItems ? maxLargeGuesses : 1);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <memory>
 
 #include "backend-cpu/abi/entry.hpp"
 #include "backend-cpu/abi/variant.hpp"

@@ -65,14 +65,15 @@ void boundDivision(Function& function, const Target& target) {
     IRBuilder<> builder(instruction);
     const Type* type = instruction->getType()->getScalarType();
     if (type->isHalfTy()) {
-      replace(*instruction, throughFloat(builder, *instruction));
+      replaceAndErase(instruction, throughFloat(builder, *instruction));
     } else if (type->isFloatTy() && !target.exactDivision && !instruction->hasApproxFunc()) {
       // The library's error bounds assume correct rounding. Only a program's own arithmetic is marked as needing less.
       const bool refines = target.fusedMultiplyAdd && cast<FPMathOperator>(instruction)->getFPAccuracy() < 2.5F;
       if (!isRoot)
-        replace(*instruction, divide(builder, instruction->getOperand(0), instruction->getOperand(1), target, refines));
+        replaceAndErase(instruction,
+                        divide(builder, instruction->getOperand(0), instruction->getOperand(1), target, refines));
       else if (refines)
-        replace(*instruction, refinedRoot(builder, instruction->getOperand(0)));
+        replaceAndErase(instruction, refinedRoot(builder, instruction->getOperand(0)));
     }
   }
 }

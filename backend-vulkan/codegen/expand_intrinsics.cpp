@@ -248,7 +248,7 @@ void expandIntrinsics(Function& function) {
       } else if (call->arg_empty()) {
         unsupported(*call);
       } else if (Value* expansion = Expander(*call).expand()) {
-        replace(*call, expansion);
+        replaceAndErase(call, expansion);
         hasChanged = true;
       }
     }

@@ -11,16 +11,18 @@ using namespace llvm;
 namespace {
 
 bool mayBeUndone(const CastInst& conversion) {
-  if (isa<FPTruncInst>(conversion)) return conversion.getType()->isHalfTy();
+  if (isa<FPTruncInst>(conversion))
+    return conversion.getType()->isHalfTy() || any_of(conversion.users(), IsaPred<FPExtInst>);
   return isa<UIToFPInst, SIToFPInst>(conversion) && any_of(conversion.users(), IsaPred<FPToUIInst, FPToSIInst>);
 }
 
 /// Lavapipe 25 simplifies `x + 0`, `0 - x` and `0 / x` whatever the special values, and loses a sign that it sees being
-/// copied. Returns the operand that misleads it.
+/// copied. NVIDIA's driver seems to get a swap of two bytes wrong. Returns the operand that misleads them.
 std::optional<unsigned> misleadingConstant(const BinaryOperator& operation) {
   using namespace PatternMatch;
   if (match(&operation, m_FAdd(m_Value(), m_PosZeroFP())) || match(&operation, m_And(m_Value(), m_SignMask())))
     return 1;
+  if (operation.getType()->isIntegerTy(16) && match(&operation, m_LShr(m_Value(), m_SpecificInt(8)))) return 1;
   if (match(&operation, m_FSub(m_PosZeroFP(), m_Value())) || match(&operation, m_FDiv(m_AnyZeroFP(), m_Value())))
     return 0;
   return std::nullopt;
@@ -44,7 +46,7 @@ void hideIdentities(Function& function) {
     if (!mayBeUndone(*conversion)) continue;
     Instruction* copy = conversion->clone();
     copy->insertBefore(conversion->getIterator());
-    replace(*conversion, hide(copy, conversion));
+    replaceAndErase(conversion, hide(copy, conversion));
   }
 }
 

@@ -45,8 +45,7 @@ class ArgumentReader {
   ArgumentReader(Function& function, const KernelInfo& kernel, Shader& shader)
       : builder_(&function.getEntryBlock().front()),
         shader_(shader),
-        nextId_(specialization::LocalArgumentSizes +
-                std::ranges::count(kernel.arguments, ArgumentKind::LocalPointer, &ArgumentInfo::kind)) {}
+        nextId_(specialization::LocalArgumentSizes + kernel.countOf(ArgumentKind::LocalPointer)) {}
 
   Value* read(const Argument& argument, const ArgumentInfo& info) {
     Type* type = argument.getType();

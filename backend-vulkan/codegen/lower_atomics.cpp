@@ -9,17 +9,6 @@ using namespace llvm;
 
 namespace {
 
-void makePlain(Instruction& access) {
-  if (auto* update = dyn_cast<AtomicRMWInst>(&access))
-    lowerAtomicRMWInst(update);
-  else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&access))
-    lowerAtomicCmpXchgInst(exchange);
-  else if (auto* load = dyn_cast<LoadInst>(&access))
-    load->setAtomic(AtomicOrdering::NotAtomic);
-  else
-    cast<StoreInst>(access).setAtomic(AtomicOrdering::NotAtomic);
-}
-
 bool hasInstruction(AtomicRMWInst::BinOp operation) {
   return !AtomicRMWInst::isFPOperation(operation) &&
          !is_contained({AtomicRMWInst::Nand, AtomicRMWInst::UIncWrap, AtomicRMWInst::UDecWrap}, operation);
@@ -34,7 +23,19 @@ void expandToLoop(AtomicRMWInst& update, Type* integer) {
         return builder.CreateBitCast(buildAtomicRMWValue(update.getOperation(), builder, value, update.getValOperand()),
                                      integer);
       });
-  replace(update, builder.CreateBitCast(old, update.getType()));
+  replaceAndErase(&update, builder.CreateBitCast(old, update.getType()));
+}
+
+/// Vulkan has no sequential consistency, but updates that both acquire and release do fall into one order.
+void expandToUpdate(Instruction& access, Type* integer) {
+  IRBuilder<> builder(&access);
+  const bool isLoad = isa<LoadInst>(access);
+  Value* operand =
+      isLoad ? Constant::getNullValue(integer) : builder.CreateBitOrPointerCast(access.getOperand(0), integer);
+  Value* old = builder.CreateAtomicRMW(isLoad ? AtomicRMWInst::Or : AtomicRMWInst::Xchg, *pointerUseOf(access), operand,
+                                       getLoadStoreAlignment(&access), AtomicOrdering::SequentiallyConsistent,
+                                       *getAtomicSyncScopeID(&access));
+  replaceAndErase(&access, isLoad ? builder.CreateBitOrPointerCast(old, access.getType()) : nullptr);
 }
 
 /// For accesses that only move or compare bits.
@@ -54,7 +55,7 @@ void castToInteger(Instruction& access, Type* integer) {
     copy->mutateType(integer);
     result = builder.CreateBitOrPointerCast(copy, type);
   }
-  replace(access, result);
+  replaceAndErase(&access, result);
 }
 
 }  // namespace
@@ -66,12 +67,14 @@ void lowerAtomics(Function& function) {
     Type* type = accessedType(*access);
     Type* integer = Type::getIntNTy(function.getContext(), function.getDataLayout().getTypeSizeInBits(type));
     auto* update = dyn_cast<AtomicRMWInst>(access);
-    if (pointer->get()->getType()->getPointerAddressSpace() == address_space::Private)
-      makePlain(*access);
+    if (spaceOf(*pointer) == address_space::Private)
+      makeNonAtomic(*access);
     else if (integer->getIntegerBitWidth() < 32)
       unsupported(*access);
     else if (update && !hasInstruction(update->getOperation()))
       expandToLoop(*update, integer);
+    else if (isa<LoadInst, StoreInst>(access) && orderingOf(*access) == AtomicOrdering::SequentiallyConsistent)
+      expandToUpdate(*access, integer);
     else if (type != integer)
       castToInteger(*access, integer);
   }

@@ -109,7 +109,7 @@ void lowerWorkItemQueries(Function& function, const KernelInfo& kernel, const Va
       answer = within(readBuiltIn(builder, spv::BuiltIn::SubgroupLocalInvocationId, 0), 0, variant.target.subGroupSize);
     else if (call->arg_size() == 1 && isa<ConstantInt>(call->getArgOperand(0)))
       answer = Queries(builder, kernel, variant, constantOperand(call, 0)).answer(query);
-    if (answer) replace(*call, builder.CreateZExt(answer, call->getType()));
+    if (answer) replaceAndErase(call, builder.CreateZExt(answer, call->getType()));
   }
   if (!kernel.observesWorkGroups) returnIfBeyondExtent(function);
 }

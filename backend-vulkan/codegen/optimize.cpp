@@ -81,13 +81,10 @@ struct AddressSpaceAliasing : AnalysisInfoMixin<AddressSpaceAliasing> {
    public:
     static AliasResult alias(const MemoryLocation& first, const MemoryLocation& second, AAQueryInfo& /*query*/,
                              const Instruction* /*context*/) {
-      return mayOverlap(spaceOf(first), spaceOf(second)) ? AliasResult::MayAlias : AliasResult::NoAlias;
+      return mayOverlap(spaceOf(first.Ptr), spaceOf(second.Ptr)) ? AliasResult::MayAlias : AliasResult::NoAlias;
     }
     static ModRefInfo getModRefInfoMask(const MemoryLocation& location, AAQueryInfo& /*query*/, bool /*ignoreLocals*/) {
-      return spaceOf(location) == address_space::Constant ? ModRefInfo::NoModRef : ModRefInfo::ModRef;
-    }
-    static unsigned spaceOf(const MemoryLocation& location) {
-      return location.Ptr->getType()->getPointerAddressSpace();
+      return spaceOf(location.Ptr) == address_space::Constant ? ModRefInfo::NoModRef : ModRefInfo::ModRef;
     }
   };
   static Result run(Function& /*function*/, FunctionAnalysisManager& /*analyses*/) { return Result(); }

@@ -25,8 +25,9 @@ void loadFromOverflow(CallInst& input, uint32_t offset) {
   IRBuilder<> builder(&input);
   Value* address = readInput(builder, builder.getInt64Ty(), offsetof(DispatchInputs, overflowAddress));
   Value* pointer = builder.CreateIntToPtr(address, builder.getPtrTy(address_space::Constant));
-  replace(input, builder.CreateAlignedLoad(input.getType(), builder.CreatePtrAdd(pointer, builder.getInt64(offset)),
-                                           Align(input.getType()->getIntegerBitWidth() / 8)));
+  replaceAndErase(&input,
+                  builder.CreateAlignedLoad(input.getType(), builder.CreatePtrAdd(pointer, builder.getInt64(offset)),
+                                            Align(input.getType()->getIntegerBitWidth() / 8)));
 }
 
 }  // namespace

@@ -20,8 +20,7 @@ Value* pointsInto(IRBuilderBase& builder, Value* pointer, unsigned space) {
 /// Whether the address of local or private memory is ever made generic, or an integer that could be.
 bool becomesGeneric(Function& function, unsigned space) {
   return any_of(instructions(function), [&](const Instruction& instruction) {
-    return isa<AddrSpaceCastInst, PtrToIntInst>(instruction) &&
-           instruction.getOperand(0)->getType()->getPointerAddressSpace() == space;
+    return isa<AddrSpaceCastInst, PtrToIntInst>(instruction) && spaceOf(instruction.getOperand(0)) == space;
   });
 }
 
@@ -56,7 +55,7 @@ void answerAddressSpace(CallInst& query) {
   Value* answer = builder.getInt32(address_space::Global);
   for (const unsigned space : {address_space::Local, address_space::Private})
     answer = builder.CreateSelect(pointsInto(builder, query.getArgOperand(0), space), builder.getInt32(space), answer);
-  replace(query, answer);
+  replaceAndErase(&query, answer);
 }
 
 }  // namespace
@@ -68,7 +67,7 @@ void resolveGenericAccesses(Function& function) {
 
   for (Instruction* instruction : instructionsOf(function)) {
     const Use* pointer = pointerUseOf(*instruction);
-    if (pointer && pointer->get()->getType()->getPointerAddressSpace() == address_space::Generic) {
+    if (pointer && spaceOf(*pointer) == address_space::Generic) {
       for (const unsigned space : spaces) branchOff(*instruction, space);
       castPointer(*instruction, address_space::Global);
     } else if (calleeName(instruction) == "__tuff_address_space_of") {

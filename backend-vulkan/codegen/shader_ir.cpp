@@ -68,11 +68,6 @@ CallInst* readSpecialization(IRBuilderBase& builder, uint32_t id) {
   return callOperation(builder, Operation::Specialization, builder.getInt32Ty(), builder.getInt32(id));
 }
 
-void replace(Instruction& instruction, Value* replacement) {
-  if (!instruction.getType()->isVoidTy()) instruction.replaceAllUsesWith(replacement);
-  instruction.eraseFromParent();
-}
-
 void eraseAll(ArrayRef<Instruction*> instructions) {
   for (Instruction* instruction : instructions) instruction->dropAllReferences();
   for (Instruction* instruction : instructions) instruction->eraseFromParent();
@@ -93,11 +88,6 @@ void forEachFinalUser(const Value& pointer, function_ref<void(const User&)> visi
         pointers.push_back(user);
     }
   }
-}
-
-Use* pointerUseOf(Instruction& instruction) {
-  if (isa<StoreInst>(instruction)) return &instruction.getOperandUse(1);
-  return isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction) ? &instruction.getOperandUse(0) : nullptr;
 }
 
 Type* accessedType(const Instruction& access) {

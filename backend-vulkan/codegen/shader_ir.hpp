@@ -9,6 +9,8 @@
 #include <spirv/unified1/spirv.hpp11>
 #include <vector>
 
+#include "compiler/passes/instructions.hpp"
+
 namespace tuff::vulkan {
 
 /// Calls that stand for what LLVM has no instruction for.
@@ -53,18 +55,6 @@ struct Construct {
 };
 using Constructs = llvm::DenseMap<const llvm::BasicBlock*, Construct>;
 
-/// A list that stays as it is while the function changes.
-template <class Kind = llvm::Instruction>
-std::vector<Kind*> instructionsOf(llvm::Function& function) {
-  std::vector<Kind*> found;
-  for (llvm::Instruction& instruction : llvm::instructions(function))
-    if (auto* match = llvm::dyn_cast<Kind>(&instruction)) found.push_back(match);
-  return found;
-}
-
-/// Gives the users of `instruction` the `replacement`, if it has a result, and erases it.
-void replace(llvm::Instruction& instruction, llvm::Value* replacement);
-
 /// Erases instructions that may still refer to each other.
 void eraseAll(llvm::ArrayRef<llvm::Instruction*> instructions);
 
@@ -76,8 +66,6 @@ bool isBarrier(const llvm::Instruction& instruction);
 /// Visits whatever uses the pointer or one derived from it, other than to derive another.
 void forEachFinalUser(const llvm::Value& pointer, llvm::function_ref<void(const llvm::User&)> visit);
 
-/// The pointer of a load, a store or an atomic instruction, and null for anything else.
-llvm::Use* pointerUseOf(llvm::Instruction& instruction);
 llvm::Type* accessedType(const llvm::Instruction& access);
 llvm::Align alignmentOf(const llvm::Instruction& access);
 

@@ -116,7 +116,7 @@ void splitAccesses(Function& function) {
   for (Instruction* access : instructionsOf(function)) {
     if (access->isAtomic()) continue;
     if (isa<LoadInst>(access)) {
-      replace(*access, Splitter(*access).load(access->getType(), 0));
+      replaceAndErase(access, Splitter(*access).load(access->getType(), 0));
     } else if (isa<StoreInst>(access)) {
       Splitter(*access).store(access->getOperand(0), 0);
       access->eraseFromParent();

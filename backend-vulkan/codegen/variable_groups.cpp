@@ -22,8 +22,6 @@ using Classes = EquivalenceClasses<const Value*>;
 /// Stands for whatever a pointer of unknown origin may reach.
 constexpr const Value* unknown = nullptr;
 
-unsigned spaceOf(const Value* pointer) { return pointer->getType()->getPointerAddressSpace(); }
-
 Variables variablesIn(Function& function, unsigned space) {
   Variables variables;
   const auto consider = [&](Value& value) {

@@ -1,8 +1,6 @@
 // How a launch's range becomes Vulkan's dispatches.
 #pragma once
 
-#include <vector>
-
 #include "runtime/device/capabilities.hpp"
 #include "runtime/device/commands.hpp"
 

@@ -3,6 +3,7 @@
 
 #include <CL/cl.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -54,6 +55,10 @@ struct KernelInfo {
   bool usesSubGroups = false;          ///< Implies observesWorkGroups.
   uint32_t requiredSubGroupSize = 0;   ///< Zero when none is required.
   uint32_t requiredSubGroupCount = 0;  ///< Likewise. Only SPIR-V can say it.
+
+  [[nodiscard]] size_t countOf(ArgumentKind kind) const {
+    return std::ranges::count(arguments, kind, &ArgumentInfo::kind);
+  }
 };
 
 /// The storage that all kernels of a program share for its writable program-scope variables.

@@ -4,6 +4,8 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/passes/instructions.hpp"
+
 namespace tuff {
 
 /// Calls a builtin as SPIR-V-friendly IR would, for lowerBuiltins to replace.
@@ -28,9 +30,7 @@ inline void replaceCalls(llvm::Module& module, llvm::StringRef part,
     while (!function->use_empty()) {
       auto* call = llvm::cast<llvm::CallInst>(function->user_back());
       llvm::IRBuilder<> builder(call);
-      llvm::Value* result = lower(builder, *call);
-      if (!call->getType()->isVoidTy()) call->replaceAllUsesWith(result);
-      call->eraseFromParent();
+      replaceAndErase(call, lower(builder, *call));
     }
     function->eraseFromParent();
   }

@@ -3,6 +3,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/passes/instructions.hpp"
 #include "compiler/passes/prepared_kernel.hpp"
 
 namespace tuff {
@@ -35,9 +36,7 @@ void bindHiddenArguments(Function& kernel, const KernelInfo& info) {
     if (placeholder == nullptr) continue;
     for (User* user : make_early_inc_range(placeholder->users())) {
       auto* call = cast<CallInst>(user);
-      if (call->getFunction() != &kernel) continue;
-      call->replaceAllUsesWith(kernel.getArg(index));
-      call->eraseFromParent();
+      if (call->getFunction() == &kernel) replaceAndErase(call, kernel.getArg(index));
     }
   }
 }

@@ -8,11 +8,10 @@ namespace tuff {
 
 class Simplifier;
 
-/// Inlines every call of a defined function, however deep. There must be no recursion.
+/// Inlines every call of a defined function that is not `cold`, however deep. There must be no recursion.
 void flatten(llvm::Function& function);
 
-/// Flattens `kernel`. A function that is called
-/// from several places is simplified once, before it is copied.
+/// Flattens `kernel`. A function that is called from several places is simplified once, before it is copied.
 void inlineCalls(llvm::Function& kernel, Simplifier& simplifier);
 
 }  // namespace tuff

@@ -9,6 +9,7 @@
 #include <bit>
 
 #include "compiler/client/printf_record.hpp"
+#include "compiler/passes/call_builtin.hpp"
 #include "compiler/passes/hidden_arguments.hpp"
 #include "compiler/passes/prepared_kernel.hpp"
 #include "compiler/passes/references.hpp"
@@ -70,7 +71,8 @@ class PrintfLowering {
 
   std::vector<std::string> takeStrings() { return std::move(strings_); }
 
-  void lower(CallInst& call) {
+  /// Writes the record before the call, and returns the value that stands for its result.
+  Value* lower(CallInst& call) {
     builder_.SetInsertPoint(&call);
     const SmallVector<Item> items = itemsOf(call);
     Value* size = builder_.getInt32(sizeof(uint32_t));
@@ -85,8 +87,7 @@ class PrintfLowering {
          [&] { builder_.CreateStore(builder_.CreateSelect(fits, size, builder_.getInt32(0)), record); });
     when(fits, [&] { write(items, at(record, sizeof(uint32_t))); });
 
-    call.replaceAllUsesWith(builder_.CreateSExt(builder_.CreateNot(fits), call.getType()));
-    call.eraseFromParent();
+    return builder_.CreateSExt(builder_.CreateNot(fits), call.getType());
   }
 
  private:
@@ -200,11 +201,8 @@ class PrintfLowering {
 
 std::vector<std::string> lowerPrintf(Module& module) {
   PrintfLowering lowering(module);
-  for (Function& function : make_early_inc_range(module)) {
-    if (!function.isDeclaration() || !function.getName().contains("__spirv_ocl_printf")) continue;
-    while (!function.use_empty()) lowering.lower(*cast<CallInst>(function.user_back()));
-    function.eraseFromParent();
-  }
+  replaceCalls(module, "__spirv_ocl_printf",
+               [&](IRBuilderBase& /*builder*/, CallInst& call) { return lowering.lower(call); });
   return lowering.takeStrings();
 }
 

@@ -2,10 +2,10 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 #include "compiler/builtins/address_space.hpp"
+#include "compiler/passes/instructions.hpp"
 
 namespace tuff {
 namespace {
@@ -47,7 +47,7 @@ bool keepsFirstOperand(const ShuffleVectorInst& mixture) {
 
 bool mayBePrivate(const Value* pointer) {
   const Value* object = getUnderlyingObject(pointer);
-  const unsigned space = object->getType()->getPointerAddressSpace();
+  const unsigned space = spaceOf(object);
   return space == address_space::Private || (space == address_space::Generic && isa<Argument>(object));
 }
 
@@ -72,12 +72,8 @@ void narrow(StoreInst& store) {
 }  // namespace
 
 void narrowStores(Function& function) {
-  SmallVector<StoreInst*> stores;
-  for (Instruction& instruction : instructions(function))
-    if (auto* store = dyn_cast<StoreInst>(&instruction);
-        store != nullptr && store->getPointerAddressSpace() != address_space::Private)
-      stores.push_back(store);
-  for (StoreInst* store : stores) narrow(*store);
+  for (StoreInst* store : instructionsOf<StoreInst>(function))
+    if (store->getPointerAddressSpace() != address_space::Private) narrow(*store);
 }
 
 }  // namespace tuff

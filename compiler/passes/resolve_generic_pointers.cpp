@@ -5,6 +5,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Operator.h>
 
+#include "compiler/passes/instructions.hpp"
 #include "compiler/passes/prepared_kernel.hpp"
 #include "compiler/passes/simplifier.hpp"
 
@@ -14,7 +15,7 @@ namespace {
 using namespace llvm;
 
 bool isGeneric(const Value* value) {
-  return value->getType()->isPointerTy() && value->getType()->getPointerAddressSpace() == address_space::Generic;
+  return value->getType()->isPointerTy() && spaceOf(value) == address_space::Generic;
 }
 
 /// The address space that all origins of a generic pointer share.

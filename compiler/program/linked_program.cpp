@@ -121,10 +121,8 @@ PreparedKernel LinkedProgram::prepare(std::string_view name, BuiltinTraits trait
   require(found != state_->kernels.end(), CL_INVALID_KERNEL_NAME, "the program has no kernel '{}'", name);
   const State::Kernel& kernel = found->second;
   traits.relaxedMath = kernel.settings.unsafeMath;
-  PreparedKernel prepared =
-      prepareKernel(*state_->module->getFunction(name), reflection_.kernels[kernel.index], state_->references, traits);
-  prepared.settings = kernel.settings;
-  return prepared;
+  return prepareKernel(*state_->module->getFunction(name), reflection_.kernels[kernel.index], state_->references,
+                       traits);
 }
 
 }  // namespace tuff

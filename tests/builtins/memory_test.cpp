@@ -115,5 +115,22 @@ TEST_CASE("a generic pointer knows its address space") {
   CHECK(answers == std::vector{1, 0, 0, 0, 0, 2, 0, 1, 0, 0, 3, 0});
 }
 
+TEST_CASE("a pointer just past an array is in the array's address space") {
+  const TestDevice device = GENERATE(everyDevice());
+  std::vector<cl_int> answers(64);
+  device
+      .build(R"(
+        kernel void k(global int* out, int length) {
+          local int inLocal[32];
+          int inPrivate[32];
+          const size_t i = get_global_id(0);
+          int* end = (i % 3 == 1 ? (int*)inLocal : (int*)inPrivate) + length;
+          out[i] = !to_global(end) && (i % 3 == 1 ? to_local(end) != 0 : to_private(end) != 0);
+        })",
+             "-cl-std=CL3.0")
+      .run("k", {.global = {64}, .local = {16}}, answers, 32);
+  CHECK(answers == std::vector(64, 1));
+}
+
 }  // namespace
 }  // namespace tuff::test

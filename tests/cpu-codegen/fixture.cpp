@@ -9,6 +9,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "backend-cpu/codegen/analysis/divergence.hpp"
+#include "backend-cpu/codegen/prepare/canonicalize_control_flow.hpp"
 #include "backend-cpu/codegen/widen/linearize.hpp"
 #include "backend-cpu/codegen/widen/widen.hpp"
 

@@ -43,6 +43,29 @@ TEST_CASE("a loop whose loads can be shared gets a gang of several rows and vect
   CHECK(gang.parts() >= 8);
 }
 
+TEST_CASE("a lone work-item's loop is vectorised only if its turns are independent") {
+  const auto isVectorised = [](const std::string& body, uint64_t distinctArguments = UINT64_MAX) {
+    const VariantRequest request{.processor = wideProcessor(),
+                                 .assumptions = {.distinctArguments = distinctArguments},
+                                 .effort = Effort::Full,
+                                 .typicalGroup = {1, 1, 1}};
+    const std::string source =
+        "kernel void k(global float* out, global float* in, int n) { float sum = 0;"
+        "for (int i = 1; i < n; ++i) {" +
+        body + "} }";
+    return countLines(generateListing(prepareSource(source), request, Listing::Llvm), "^define .*@turns") != 0;
+  };
+  CHECK(isVectorised("out[i] = sin(in[i - 1]) + out[i];"));
+  CHECK(isVectorised("out[2 * i] = exp(out[2 * i + 1]);"));
+  CHECK(isVectorised("sum = 0; for (int j = 0; j < n; ++j) sum += in[i + j]; out[i] = sum;"));
+  CHECK_FALSE(isVectorised("out[i] = sin(in[i - 1]);", 0));
+  CHECK_FALSE(isVectorised("out[i] = sin(out[i - 1]);"));
+  CHECK_FALSE(isVectorised("out[2 * i] = exp(out[2 * i + 2]);"));
+  CHECK_FALSE(isVectorised("out[i] = sum += sin(in[i]);"));
+  CHECK_FALSE(isVectorised("out[(int)in[i]] = sin(in[i]);"));
+  CHECK_FALSE(isVectorised("if (in[i] < 0) break; out[i] = sin(in[i]);"));
+}
+
 TEST_CASE("lanes run along the dimension in which memory is contiguous") {
   CHECK(compile(matrixProduct("int row = get_global_id(0), column = get_global_id(1);"), {1024, 1024, 1})
             .gang.laneDimension == 1);

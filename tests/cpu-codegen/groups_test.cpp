@@ -122,6 +122,22 @@ TEST_CASE("atomics that nothing observes go to a tally") {
   CHECK_FALSE(tallied("fence release", 0b11));
 }
 
+TEST_CASE("a tally takes neither a release that the host may see, nor parts of its elements") {
+  const auto deferred = [](const std::string& update) {
+    const Ir ir(
+        "ptr addrspace(1) %bins",
+        "%bin = getelementptr i32, ptr addrspace(1) %bins, i64 1\n%old = atomicrmw add ptr addrspace(1) %bin, " +
+            update + "\n ret void");
+    uint64_t localBytes = 0;
+    deferAtomics(ir.function(), 0, localBytes);
+    ir.toolchain.run(ir.function(), "instsimplify,simplifycfg");
+    return countLines(ir.text(), "atomicrmw add ptr addrspace.1.") == 0;
+  };
+  CHECK(deferred("i32 1 monotonic"));
+  CHECK_FALSE(deferred("i32 1 release"));
+  CHECK_FALSE(deferred("i64 1 monotonic"));
+}
+
 TEST_CASE("a load from local memory that straddles two stores becomes shuffles") {
   const auto forwarded = [](const std::string& between) {
     const Ir ir("ptr addrspace(3) %tile, ptr addrspace(1) %p, <4 x i32> %a, <4 x i32> %b, i64 %n", R"(

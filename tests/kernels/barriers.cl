@@ -223,3 +223,22 @@ GROUP_CASE(a_kernel_has_over_a_hundred_barriers) {
   FOUR_TIMES(FOUR_TIMES(FOUR_TIMES(value = value * 3 + fromNeighbour(tile, value);)))
   out[ID] = value;
 }
+
+// LLVM lets every work-item make such a load, though only one may rely on what it sees.
+CASE(one_work_item_reads_and_then_writes_a_local_variable) {
+  local uint shared, carry;
+  if (LOCAL_ID == 1 % GROUP_SIZE) shared = 5, carry = 0;
+  BARRIER;
+  bool isFirst = LOCAL_ID == 0 && shared == 5;
+  if (isFirst) shared = 7;
+  BARRIER;
+  uint sum = isFirst ? 1 : shared;
+  for (uint turn = 0; turn < a; ++turn) {
+    uint seen = LOCAL_ID == 0 ? carry : 0;
+    if (LOCAL_ID < 4) out[ID] = turn;
+    if (LOCAL_ID == 0) carry = turn + 1;
+    BARRIER;
+    sum = sum * 3 + seen;
+  }
+  out[ID] = sum;
+}

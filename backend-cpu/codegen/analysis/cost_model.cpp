@@ -12,6 +12,7 @@
 #include "backend-cpu/codegen/widen/access_groups.hpp"
 #include "backend-cpu/codegen/widen/lookups.hpp"
 #include "backend-cpu/codegen/widen/widen.hpp"
+#include "compiler/passes/instructions.hpp"
 #include "compiler/passes/prepared_kernel.hpp"
 
 using namespace llvm;
@@ -132,28 +133,34 @@ class CostSurvey {
       own.streams.add(shapes_.lattice().extents[Lanes], byVector, byRow);
 
     if (isPrimitive(&instruction, Primitive::Barrier)) own.barriers += share;
-    if (shapes_.guess(&instruction) && !isa<CastInst>(instruction)) model_.hasBorders = true;
-    if (shapes_.guess(&instruction) && instruction.isIntDivRem()) {
+    if (shapes_.guess(&instruction)) noteGuess(instruction);
+    if (isa<LoadInst, StoreInst>(instruction)) countLocality(instruction, loop, share);
+    if (instruction.isTerminator() && divergence_.hasDivergentBranch(instruction.getParent()))
+      countDivergentBranch(instruction, loop, share);
+    followChain(instruction, loop, cost.latency);
+  }
+
+  void noteGuess(const Instruction& instruction) {
+    if (!isa<CastInst>(instruction)) model_.hasBorders = true;
+    if (instruction.isIntDivRem()) {
       const auto* divisor = dyn_cast<ConstantInt>(instruction.getOperand(1));
       model_.period =
           std::min(model_.period, divisor != nullptr ? divisor->getValue().abs().roundToDouble() : assumedDivisor);
     }
-    if (isa<LoadInst, StoreInst>(instruction)) countLocality(instruction, loop, share);
-    if (instruction.isTerminator() && divergence_.hasDivergentBranch(instruction.getParent())) {
-      const bool followsIds =
-          shapes_.likely(instruction.getOperand(0))[Lanes] && isa<ICmpInst>(instruction.getOperand(0)) &&
-          all_of(cast<User>(instruction.getOperand(0))->operand_values(),
-                 [&](const Value* operand) { return shapes_.likely(operand)[Vectors].has_value(); });
-      const bool endsLoop = loop != nullptr && loop->isLoopExiting(instruction.getParent());
-      const double missRate = followsIds ? 0 : endsLoop ? 1 / assumedTurns : 0.2;
-      own.throughput.add(share * (isSolo_ ? missRate * mispredictionCycles : followsIds ? 0.2 : 1), true, true);
-    }
-    followChain(instruction, loop, cost.latency);
+  }
+
+  void countDivergentBranch(const Instruction& branch, const Loop* loop, double share) {
+    const bool followsIds = shapes_.likely(branch.getOperand(0))[Lanes] && isa<ICmpInst>(branch.getOperand(0)) &&
+                            all_of(cast<User>(branch.getOperand(0))->operand_values(),
+                                   [&](const Value* operand) { return shapes_.likely(operand)[Vectors].has_value(); });
+    const bool endsLoop = loop != nullptr && loop->isLoopExiting(branch.getParent());
+    const double missRate = followsIds ? 0 : endsLoop ? 1 / assumedTurns : 0.2;
+    level(loop).throughput.add(share * (isSolo_ ? missRate * mispredictionCycles : followsIds ? 0.2 : 1), true, true);
   }
 
   void countLocality(Instruction& access, const Loop* loop, double share) {
     Value* address = getLoadStorePointerOperand(&access);
-    if (address->getType()->getPointerAddressSpace() != address_space::Global) return;
+    if (spaceOf(address) != address_space::Global) return;
     const Shape shape = shapes_.likely(address);
     if (!shape[Lanes] && shape[Rows].value_or(0) != 0) model_.reusesColumns = true;
     if (loop == nullptr && shape[Lanes].value_or(0) != 0 && !shape.isUniform(Rows))

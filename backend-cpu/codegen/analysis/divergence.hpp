@@ -9,11 +9,6 @@
 
 namespace tuff::cpu {
 
-/// Gives a function the form that Divergence needs: two-way branches only, one return, and loops with a preheader,
-/// exits of their own, a latch that does nothing else, and phis for the values that leave them. The loops must be
-/// reducible already.
-void canonicalizeControlFlow(llvm::Function& function);
-
 /// Where work-items part and meet again, and the shapes that follow from that.
 ///
 /// Blocks form a tree: the dominator tree, except that a loop's exits hang under its preheader. With children in

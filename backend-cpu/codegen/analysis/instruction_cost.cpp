@@ -7,6 +7,7 @@
 
 #include "backend-cpu/codegen/primitives.hpp"
 #include "backend-cpu/codegen/widen/memory.hpp"
+#include "compiler/passes/instructions.hpp"
 #include "compiler/passes/prepared_kernel.hpp"
 
 using namespace llvm;
@@ -37,7 +38,7 @@ InstructionCost costOfAccess(const Instruction& access, const Shapes& shapes, ui
 
 InstructionCost costOfAtomic(const Instruction& atomic, const Shapes& shapes) {
   const Value* address = atomic.getOperand(0);
-  const double each = address->getType()->getPointerAddressSpace() == address_space::Local ? 2 : 15;
+  const double each = spaceOf(address) == address_space::Local ? 2 : 15;
   const bool isCombined = isa<AtomicRMWInst>(atomic) && shapes.exact(address).isUniform(Lanes);
   return {each * (isCombined ? 1 : shapes.lattice().extents[Lanes]), each};
 }

@@ -164,7 +164,6 @@ bool waitsForOthers(Function& function) {
   if (none_of(instructions(function), readsShared)) return false;
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
-  const auto isBarrier = [](const Instruction& instruction) { return isPrimitive(&instruction, Primitive::Barrier); };
   for (const Instruction& instruction : make_filter_range(instructions(function), readsShared))
     for (const Loop* loop = loops.getLoopFor(instruction.getParent()); loop != nullptr; loop = loop->getParentLoop())
       if (polls(instruction, *loop, loops) && !isRetryLoop(*loop, dominators) && !anyInstruction(*loop, isBarrier))

@@ -23,10 +23,13 @@ constexpr uint64_t maxTallySize = 32 << 10;
 constexpr size_t maxTallies = 4;
 constexpr uint64_t lineSize = 64;
 
+uint64_t sizeOf(const AtomicRMWInst& update) { return update.getType()->getIntegerBitWidth() / 8; }
+
 std::optional<uint64_t> constantOffset(AtomicRMWInst& update) {
   int64_t offset = 0;
   const Value* base = GetPointerBaseWithConstantOffset(update.getPointerOperand(), offset, update.getDataLayout());
-  return isa<Argument>(base) && offset >= 0 && static_cast<uint64_t>(offset) < maxTallySize
+  return isa<Argument>(base) && offset >= 0 && static_cast<uint64_t>(offset) < maxTallySize &&
+                 offset % sizeOf(update) == 0
              ? std::optional<uint64_t>(offset)
              : std::nullopt;
 }
@@ -51,8 +54,9 @@ void redirect(AtomicRMWInst& update, Argument& buffer, const Tally& tally) {
   } else {
     Instruction* inside = nullptr;
     Instruction* outside = nullptr;
-    SplitBlockAndInsertIfThenElse(builder.CreateICmpULT(offset, builder.getInt64(tally.size)), &update, &inside,
-                                  &outside);
+    // The tally holds whole elements, counted from an argument that may be less aligned than they are.
+    SplitBlockAndInsertIfThenElse(builder.CreateIsNull(builder.CreateAnd(offset, ~(maxTallySize - sizeOf(update)))),
+                                  &update, &inside, &outside);
     deferred->insertBefore(inside->getIterator());
     update.moveBefore(portable::before(outside));
   }

@@ -83,8 +83,7 @@ class EntryBuilder {
     Value* scratch = entry_->getArg(ScratchParameter);
     localMemory_ = builder_.CreateAddrSpaceCast(scratch, builder_.getPtrTy(address_space::Local));
     Value* localBytes = constant(parts_.scratch.localVariableBytes);
-    if (any_of(parts_.info.arguments,
-               [](const ArgumentInfo& argument) { return argument.kind == ArgumentKind::LocalPointer; })) {
+    if (parts_.info.countOf(ArgumentKind::LocalPointer) != 0) {
       Value* padded =
           builder_.CreateAdd(word(offsetof(Geometry, dynamicLocalSize)), constant(ScratchLayout::alignment - 1));
       localBytes = builder_.CreateAdd(localBytes, builder_.CreateAnd(padded, ~(ScratchLayout::alignment - 1)));

@@ -10,6 +10,7 @@
 #include <map>
 
 #include "backend-cpu/codegen/primitives.hpp"
+#include "compiler/passes/instructions.hpp"
 #include "compiler/passes/prepared_kernel.hpp"
 #include "support/llvm-releases/ir.hpp"
 
@@ -56,8 +57,7 @@ std::optional<Access> asLocalAccess(Instruction& instruction) {
     access = {operand(0), nullptr, operand(portable::maskOperand), operand(portable::maskOperand + 1)};
   else if (intrinsic == Intrinsic::masked_store || intrinsic == Intrinsic::masked_scatter)
     access = {operand(1), operand(0), operand(portable::maskOperand + 1)};
-  if (access.address == nullptr || access.address->getType()->getPointerAddressSpace() != address_space::Local)
-    return std::nullopt;
+  if (access.address == nullptr || spaceOf(access.address) != address_space::Local) return std::nullopt;
   access.type = access.stored != nullptr ? access.stored->getType() : instruction.getType();
   return access;
 }
@@ -177,8 +177,7 @@ bool mayReadLocalMemory(const Instruction& instruction) {
   if (!instruction.mayReadFromMemory() || isa<FenceInst>(instruction)) return false;
   const bool isOpaque = isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction);
   return isOpaque || any_of(instruction.operand_values(), [](const Value* operand) {
-           return operand->getType()->isPtrOrPtrVectorTy() &&
-                  operand->getType()->getPointerAddressSpace() >= address_space::Local;
+           return operand->getType()->isPtrOrPtrVectorTy() && spaceOf(operand) >= address_space::Local;
          });
 }
 

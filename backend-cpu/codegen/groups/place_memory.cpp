@@ -116,7 +116,7 @@ void answerAddressSpaceQuery(CallInst& query, Value* privateStart, Value* privat
   Value* localStart = number(createPrimitive(builder, Primitive::LocalMemory));
   Value* localEnd = number(createPrimitive(builder, Primitive::PrivateMemory));
   const auto isWithin = [&](Value* start, Value* size) {
-    return builder.CreateICmpULT(builder.CreateSub(address, start), size);
+    return builder.CreateICmpULE(builder.CreateSub(address, start), size);
   };
   Value* isLocal = isWithin(localStart, builder.CreateSub(localEnd, localStart));
   Value* space =
@@ -182,10 +182,9 @@ Value* Slots::address(IRBuilderBase& builder, Value* offset, uint64_t elementSiz
 }
 
 void placePrivateVariables(Function& kernel, Slots& slots) {
-  SmallVector<AllocaInst*> variables;
-  for (Instruction& instruction : instructions(kernel))
-    if (auto* variable = dyn_cast<AllocaInst>(&instruction)) variables.push_back(variable);
-  for (AllocaInst* variable : variables) {
+  // A pointer just past the end of local memory is still a local one.
+  if (!callsOf(kernel, Primitive::AddressSpaceOf).empty()) slots.reserve(1, Align(1));
+  for (AllocaInst* variable : instructionsOf<AllocaInst>(kernel)) {
     const std::optional<TypeSize> size = variable->getAllocationSize(kernel.getDataLayout());
     require(size.has_value(), CL_BUILD_PROGRAM_FAILURE, "a private array has no fixed size");
     const auto accesses = slots.gang().lanes > 1 ? findPlainAccesses(*variable) : std::nullopt;

@@ -1,11 +1,11 @@
 #include "backend-cpu/codegen/groups/skip_idle_atomics.hpp"
 
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "compiler/builtins/address_space.hpp"
+#include "compiler/passes/instructions.hpp"
 
 using namespace llvm;
 
@@ -38,11 +38,8 @@ void lookFirst(AtomicRMWInst& update) {
 }  // namespace
 
 void skipIdleAtomics(Function& kernel) {
-  SmallVector<AtomicRMWInst*> updates;
-  for (Instruction& instruction : instructions(kernel))
-    if (auto* update = dyn_cast<AtomicRMWInst>(&instruction); update != nullptr && isOftenIdle(*update))
-      updates.push_back(update);
-  for (AtomicRMWInst* update : updates) lookFirst(*update);
+  for (AtomicRMWInst* update : instructionsOf<AtomicRMWInst>(kernel))
+    if (isOftenIdle(*update)) lookFirst(*update);
 }
 
 }  // namespace tuff::cpu

@@ -36,9 +36,7 @@ void separateRegions(Function& kernel, const Extent& localSize) {
       IRBuilder<> builder(node->block, node->block->getFirstInsertionPt());
       createPrimitive(builder, Primitive::Barrier);
     }
-    if (any_of(*node->block,
-               [](const Instruction& instruction) { return isPrimitive(&instruction, Primitive::Barrier); }))
-      lastBarrier = node->index;
+    if (any_of(*node->block, isBarrier)) lastBarrier = node->index;
   }
 }
 

@@ -9,6 +9,7 @@
 
 #include "backend-cpu/codegen/inspect/check_calls.hpp"
 #include "compiler/builtins/address_space.hpp"
+#include "compiler/passes/instructions.hpp"
 
 using namespace llvm;
 
@@ -16,8 +17,6 @@ namespace tuff::cpu {
 namespace {
 
 constexpr std::array allFields{&Bounds::offset, &Bounds::size, &Bounds::writableSize, &Bounds::name};
-
-unsigned spaceOf(const Value* pointer) { return pointer->getType()->getPointerAddressSpace(); }
 
 bool isObject(const Value* value) {
   return isa<Argument, AllocaInst, GlobalVariable, ConstantPointerNull, UndefValue>(value);

@@ -11,6 +11,7 @@
 #include "backend-cpu/codegen/primitives.hpp"
 #include "backend-cpu/codegen/widen/memory.hpp"
 #include "compiler/builtins/address_space.hpp"
+#include "compiler/passes/instructions.hpp"
 
 using namespace llvm;
 
@@ -18,7 +19,7 @@ namespace tuff::cpu {
 namespace {
 
 const char* memoryOf(const Value* address) {
-  switch (address->getType()->getPointerAddressSpace()) {
+  switch (spaceOf(address)) {
     case address_space::Private:  return "private";
     case address_space::Global:   return "global";
     case address_space::Constant: return "constant";
@@ -81,6 +82,12 @@ void Report::add(Function& region, const Gang& gang, FunctionAnalysisManager& an
     else if (instruction.mayReadOrWriteMemory())
       remark(instruction, describeMemoryUse(instruction, divergence.shapes(), groups));
   }
+}
+
+void Report::addLoop(const BasicBlock& exiting, Function& turn, const Gang& gang, FunctionAnalysisManager& analyses) {
+  remark(*exiting.getTerminator(),
+         fmt::format("loop: vectorised across turns: {} lanes x {} vectors", gang.lanes, gang.vectors));
+  add(turn, gang, analyses);
 }
 
 void Report::remark(const Instruction& instruction, const std::string& text) {

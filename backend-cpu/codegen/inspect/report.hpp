@@ -17,6 +17,10 @@ class Report {
   /// `region` has canonical control flow, and is about to be widened.
   void add(llvm::Function& region, const Gang& gang, llvm::FunctionAnalysisManager& analyses);
 
+  /// The same for `turn`, a copy of the body of the loop that `exiting` ends.
+  void addLoop(const llvm::BasicBlock& exiting, llvm::Function& turn, const Gang& gang,
+               llvm::FunctionAnalysisManager& analyses);
+
   [[nodiscard]] std::string text(llvm::StringRef kernel, const Gang& gang) const;
 
  private:

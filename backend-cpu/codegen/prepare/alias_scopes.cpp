@@ -11,6 +11,7 @@
 
 #include "backend-cpu/codegen/primitives.hpp"
 #include "backend-cpu/codegen/widen/per_lane.hpp"
+#include "compiler/passes/instructions.hpp"
 #include "compiler/passes/prepared_kernel.hpp"
 
 using namespace llvm;
@@ -22,8 +23,8 @@ namespace {
 constexpr size_t maxAreas = 48;
 
 /// Constant buffers are global ones.
-unsigned spaceOf(const Value* pointer) {
-  const unsigned space = pointer->getType()->getPointerAddressSpace();
+unsigned memorySpaceOf(const Value* pointer) {
+  const unsigned space = spaceOf(pointer);
   return space == address_space::Constant ? address_space::Global : space;
 }
 
@@ -48,13 +49,13 @@ class Areas {
     for (const Argument& parameter : kernel.args()) {
       if (!parameter.getType()->isPointerTy()) continue;
       const bool isDistinct = parameter.getArgNo() < 64 && (distinctArguments >> parameter.getArgNo() & 1) != 0;
-      const unsigned space = spaceOf(&parameter);
+      const unsigned space = memorySpaceOf(&parameter);
       if (space == address_space::Local ||
           (space == address_space::Global && (isDistinct || parameter.hasNoAliasAttr())))
         add(parameter);
     }
     for (const GlobalVariable& variable : kernel.getParent()->globals())
-      if (spaceOf(&variable) == address_space::Local) add(variable);
+      if (memorySpaceOf(&variable) == address_space::Local) add(variable);
   }
 
   [[nodiscard]] unsigned count() const { return count_; }
@@ -65,7 +66,7 @@ class Areas {
     getUnderlyingObjects(pointer, objects, nullptr, 0);
     Set areas = 0;
     for (const Value* object : objects) {
-      const unsigned space = spaceOf(spaceOf(object) == address_space::Generic ? pointer : object);
+      const unsigned space = memorySpaceOf(memorySpaceOf(object) == address_space::Generic ? pointer : object);
       if (space > address_space::Local) return ~Set{0};
       if (ownArea(object) != 0)
         areas |= ownArea(object);
@@ -77,7 +78,7 @@ class Areas {
 
  private:
   void add(const Value& object) {
-    if (count_ < maxAreas) allOf_[spaceOf(&object)] |= own_[&object] = Set{1} << count_++;
+    if (count_ < maxAreas) allOf_[memorySpaceOf(&object)] |= own_[&object] = Set{1} << count_++;
   }
 
   unsigned count_ = 0;
@@ -123,7 +124,7 @@ SmallVector<Instruction*> findWriteOnlyStores(Function& kernel, uint64_t distinc
     const std::optional<MemoryLocation> place = MemoryLocation::getOrNone(&access);
     if (place && access.mayReadFromMemory())
       read |= areas.reachedBy(place->Ptr);
-    else if (place && spaceOf(place->Ptr) == address_space::Global)
+    else if (place && memorySpaceOf(place->Ptr) == address_space::Global)
       stores.push_back(&access);
   }
   erase_if(stores,
@@ -137,8 +138,10 @@ SmallVector<AtomicRMWInst*> findUnobservedUpdates(Function& kernel, uint64_t dis
   SmallVector<AtomicRMWInst*> updates;
   for (Instruction& access : instructions(kernel)) {
     auto* update = dyn_cast<AtomicRMWInst>(&access);
+    // The host can watch only memory that leaves no argument distinct.
+    if (update != nullptr && distinctArguments == 0 && isReleaseOrStronger(update->getOrdering())) return {};
     const std::optional<MemoryLocation> place = MemoryLocation::getOrNone(&access);
-    if (update != nullptr && update->use_empty() && spaceOf(place->Ptr) == address_space::Global &&
+    if (update != nullptr && update->use_empty() && memorySpaceOf(place->Ptr) == address_space::Global &&
         identityOf(update->getOperation(), update->getType()) != nullptr)
       updates.push_back(update);
     else if (place)

@@ -2,10 +2,10 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "compiler/passes/instructions.hpp"
 #include "support/llvm-releases/ir.hpp"
 
 using namespace llvm;
@@ -64,10 +64,8 @@ void expand(MemIntrinsic& move) {
 }  // namespace
 
 void expandBlockMoves(Function& function) {
-  SmallVector<MemIntrinsic*> moves;
-  for (Instruction& instruction : instructions(function))
-    if (isa<MemCpyInst, MemSetInst>(instruction)) moves.push_back(cast<MemIntrinsic>(&instruction));
-  for (MemIntrinsic* move : moves) expand(*move);
+  for (MemIntrinsic* move : instructionsOf<MemIntrinsic>(function))
+    if (isa<MemCpyInst, MemSetInst>(move)) expand(*move);
 }
 
 }  // namespace tuff::cpu

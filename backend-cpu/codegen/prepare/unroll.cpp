@@ -9,6 +9,7 @@
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/UnrollLoop.h>
 
+#include "backend-cpu/codegen/analysis/waiting.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
 #include "backend-cpu/codegen/widen/access_groups.hpp"
 #include "backend-cpu/codegen/widen/memory.hpp"
@@ -34,12 +35,6 @@ uint64_t sizeOf(const Loop& loop) {
   uint64_t size = 0;
   for (const BasicBlock* block : loop.blocks()) size += block->size();
   return size;
-}
-
-bool hasBarrier(const Loop& loop) {
-  return any_of(loop.blocks(), [](const BasicBlock* block) {
-    return any_of(*block, [](const Instruction& instruction) { return isPrimitive(&instruction, Primitive::Barrier); });
-  });
 }
 
 /// Whether an address becomes a constant once the loops whose counters it depends on are gone. Collects their headers.
@@ -93,7 +88,7 @@ bool unrollLoops(Function& function, const UnrollPolicy& policy, FunctionAnalysi
   const auto indexingHeaders = findHeadersThatIndexRegisters(function);
   const auto sizeLimit = [&](const Loop& loop) -> uint64_t {
     const TransformationMode wish = hasUnrollTransformation(&loop);
-    if (hasBarrier(loop)) return policy.barrierLoops ? maxSizeWithBarriers : 0;
+    if (anyInstruction(loop, isBarrier)) return policy.barrierLoops ? maxSizeWithBarriers : 0;
     if (indexingHeaders.contains(loop.getHeader())) return maxSizeForRegisters;
     if (!policy.smallLoops || (wish & TM_Disable) != 0) return 0;
     return (wish & TM_Enable) != 0 ? maxSizeOnRequest : maxSmallSize;
@@ -110,7 +105,8 @@ bool unrollLoops(Function& function, const UnrollPolicy& policy, FunctionAnalysi
 unsigned rowWalkCount(Instruction& access, const Divergence& divergence, ScalarEvolution& evolution) {
   const Loop* loop = divergence.loops().getLoopFor(access.getParent());
   if (!isa<LoadInst, StoreInst>(access) || loop == nullptr || loop->getNumBlocks() > 2 ||
-      sizeOf(*loop) > maxRowWalkSize || divergence.node(loop->getHeader()).hasOwnMask || hasBarrier(*loop))
+      sizeOf(*loop) > maxRowWalkSize || divergence.node(loop->getHeader()).hasOwnMask ||
+      anyInstruction(*loop, isBarrier))
     return 0;
   Value* address = getLoadStorePointerOperand(&access);
   const unsigned size = elementSize(access);

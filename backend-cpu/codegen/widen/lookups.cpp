@@ -9,6 +9,7 @@
 #include "backend-cpu/codegen/primitives.hpp"
 #include "backend-cpu/codegen/widen/offsets.hpp"
 #include "compiler/builtins/address_space.hpp"
+#include "compiler/passes/instructions.hpp"
 
 using namespace llvm;
 
@@ -107,7 +108,7 @@ class Lookup {
                                               indexed.isSigned);
       return fields(start, bytes, scaled(indexed, builder_.CreateSub(indices, constantLike(indices, indexed.least))));
     };
-    const bool isLocal = start->getType()->getPointerAddressSpace() == address_space::Local;
+    const bool isLocal = spaceOf(start) == address_space::Local;
     return values_.choose(isLocal ? isInLocalMemory(start, bytes) : isInReadPage(start, bytes), permute, gather);
   }
 

@@ -7,6 +7,7 @@
 #include "backend-cpu/codegen/widen/offsets.hpp"
 #include "backend-cpu/codegen/widen/shuffles.hpp"
 #include "compiler/builtins/address_space.hpp"
+#include "compiler/passes/instructions.hpp"
 
 using namespace llvm;
 
@@ -49,7 +50,7 @@ ScatteredAccess::ScatteredAccess(GangValues& values, const AccessGroup& group, c
 
 Values ScatteredAccess::move(Part part, unsigned length, Value* mask, const Values& stored, bool prefersShortCode) {
   // Local memory keeps its elements, so that a store can be forwarded to a load.
-  const bool mayRegroup = length > 1 && address_->getType()->getPointerAddressSpace() != address_space::Local;
+  const bool mayRegroup = length > 1 && spaceOf(address_) != address_space::Local;
   if (mayRegroup && size_ < wordSize && length * size_ % wordSize == 0 && values_.gang.lanes <= maxWordLanes)
     return asWords(part, length, mask, stored);
   if (mayRegroup && hasInstruction(length * size_) && (mask != nullptr || !values_.shapes.exact(address_)[Lanes]))
@@ -80,7 +81,7 @@ Value* ScatteredAccess::addresses(Part part, unsigned field) {
   Value* all = values_.vector(address_, part);
   if (const int64_t offset = firstByte_ + field * size_; offset != 0)
     all = builder_.CreatePtrAdd(all, builder_.getInt64(offset));
-  if (address_->getType()->getPointerAddressSpace() != address_space::Local) return all;
+  if (spaceOf(address_) != address_space::Local) return all;
   const auto [root, offsets] = narrowOffsets(builder_, all);
   return root != nullptr ? builder_.CreatePtrAdd(root, offsets) : all;
 }

@@ -3,6 +3,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "backend-cpu/codegen/analysis/divergence.hpp"
+#include "backend-cpu/codegen/prepare/canonicalize_control_flow.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
 #include "backend-cpu/codegen/widen/linearize.hpp"
 #include "backend-cpu/codegen/widen/prologue.hpp"

@@ -21,15 +21,6 @@ StorageClass storageOf(unsigned addressSpace) {
   return addressSpace == address_space::Local ? StorageClass::Workgroup : StorageClass::PhysicalStorageBuffer;
 }
 
-AtomicOrdering orderingOf(const Instruction& instruction) {
-  if (const auto* load = dyn_cast<LoadInst>(&instruction)) return load->getOrdering();
-  if (const auto* store = dyn_cast<StoreInst>(&instruction)) return store->getOrdering();
-  if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction)) return update->getOrdering();
-  if (const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) return exchange->getMergedOrdering();
-  if (const auto* fence = dyn_cast<FenceInst>(&instruction)) return fence->getOrdering();
-  return AtomicOrdering::NotAtomic;
-}
-
 spv::Scope scopeOf(const Instruction& atomic) {
   const SyncScope::ID scope = *getAtomicSyncScopeID(&atomic);
   const bool isNarrow =
@@ -42,7 +33,7 @@ bool writesGlobalMemory(const Instruction& instruction) {
   if (isa<FenceInst>(instruction)) return true;
   const Use* pointer = pointerUseOf(const_cast<Instruction&>(instruction));
   return pointer && instruction.mayWriteToMemory() &&
-         storageOf(pointer->get()->getType()->getPointerAddressSpace()) == StorageClass::PhysicalStorageBuffer;
+         storageOf(spaceOf(*pointer)) == StorageClass::PhysicalStorageBuffer;
 }
 
 bool barrierFollowsGlobalWrite(const Function& function) {
@@ -72,6 +63,18 @@ Op operationFor(const AtomicRMWInst& update) {
     case AtomicRMWInst::UMin: return Op::OpAtomicUMin;
     default:                  unsupported(update);
   }
+}
+
+uint32_t semantics(AtomicOrdering ordering, bool mayAcquire, bool mayRelease, bool coversGlobalMemory = true) {
+  using Mask = spv::MemorySemanticsMask;
+  const bool acquires = mayAcquire && isAcquireOrStronger(ordering);
+  const bool releases = mayRelease && isReleaseOrStronger(ordering);
+  if (!acquires && !releases) return 0;
+  Mask mask = coversGlobalMemory ? Mask::UniformMemory | Mask::WorkgroupMemory : Mask::WorkgroupMemory;
+  mask = mask | (acquires && releases ? Mask::AcquireRelease : acquires ? Mask::Acquire : Mask::Release);
+  if (acquires) mask = mask | Mask::MakeVisible;
+  if (releases) mask = mask | Mask::MakeAvailable;
+  return uint32_t(mask);
 }
 
 }  // namespace
@@ -107,7 +110,7 @@ Id MemoryEmitter::declare(const Array& array) {
 
 MemoryEmitter::Place MemoryEmitter::placeOf(Instruction& access) {
   const Value* pointer = *pointerUseOf(access);
-  const StorageClass storage = storageOf(pointer->getType()->getPointerAddressSpace());
+  const StorageClass storage = storageOf(spaceOf(pointer));
   const Type* type = accessedType(access);
   const Id pointerType = writer_.pointerType(storage, values_.typeOf(type));
   if (storage == StorageClass::PhysicalStorageBuffer) {
@@ -153,29 +156,20 @@ Id MemoryEmitter::access(Instruction& access) {
   return 0;
 }
 
-Id MemoryEmitter::semantics(AtomicOrdering ordering, bool mayAcquire, bool mayRelease, bool coversGlobalMemory) {
-  using Mask = spv::MemorySemanticsMask;
-  const bool acquires = mayAcquire && isAcquireOrStronger(ordering);
-  const bool releases = mayRelease && isReleaseOrStronger(ordering);
-  if (!acquires && !releases) return values_.integer(0);
-  Mask mask = coversGlobalMemory ? Mask::UniformMemory | Mask::WorkgroupMemory : Mask::WorkgroupMemory;
-  mask = mask | (acquires && releases ? Mask::AcquireRelease : acquires ? Mask::Acquire : Mask::Release);
-  if (acquires) mask = mask | Mask::MakeVisible;
-  if (releases) mask = mask | Mask::MakeAvailable;
-  return values_.integer(uint32_t(mask));
-}
-
 Id MemoryEmitter::atomic(const Instruction& access, Place place) {
   if (accessedType(access)->isIntegerTy(64)) writer_.require(spv::Capability::Int64Atomics);
   const Id type = values_.typeOf(accessedType(access));
   const Id reach = scope(place.storage == StorageClass::Workgroup ? spv::Scope::Workgroup : scopeOf(access));
-  const Id order = semantics(orderingOf(access), !isa<StoreInst>(access), !isa<LoadInst>(access));
+  // A driver may otherwise move a load out of the loop that polls with it.
+  const uint32_t volatility = isa<LoadInst>(access) ? uint32_t(spv::MemorySemanticsMask::Volatile) : 0;
+  const Id order =
+      values_.integer(volatility | semantics(orderingOf(access), !isa<StoreInst>(access), !isa<LoadInst>(access)));
   const auto operand = [&](unsigned index) { return values_.idOf(access.getOperand(index)); };
   if (isa<LoadInst>(access)) return writer_.compute(Op::OpAtomicLoad, type, {place.pointer, reach, order});
   if (const auto* update = dyn_cast<AtomicRMWInst>(&access))
     return writer_.compute(operationFor(*update), type, {place.pointer, reach, order, operand(1)});
   if (const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&access)) {
-    const Id orderIfUnequal = semantics(exchange->getFailureOrdering(), true, false);
+    const Id orderIfUnequal = values_.integer(semantics(exchange->getFailureOrdering(), true, false));
     return writer_.compute(Op::OpAtomicCompareExchange, type,
                            {place.pointer, reach, order, orderIfUnequal, operand(2), operand(1)});
   }
@@ -184,11 +178,12 @@ Id MemoryEmitter::atomic(const Instruction& access, Place place) {
 }
 
 void MemoryEmitter::fence(const FenceInst& fence) {
-  writer_.execute(Op::OpMemoryBarrier, {scope(scopeOf(fence)), semantics(fence.getOrdering(), true, true)});
+  writer_.execute(Op::OpMemoryBarrier,
+                  {scope(scopeOf(fence)), values_.integer(semantics(fence.getOrdering(), true, true))});
 }
 
 void MemoryEmitter::barrier(spv::Scope group) {
-  const Id order = semantics(AtomicOrdering::AcquireRelease, true, true, barriersOrderGlobalMemory_);
+  const Id order = values_.integer(semantics(AtomicOrdering::AcquireRelease, true, true, barriersOrderGlobalMemory_));
   if (group == spv::Scope::Subgroup && lacksSubGroupBarriers_)
     writer_.execute(Op::OpMemoryBarrier, {scope(group), order});
   else

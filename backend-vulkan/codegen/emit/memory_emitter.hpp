@@ -30,7 +30,6 @@ class MemoryEmitter {
   llvm::SmallVector<Word> accessOperands(const llvm::Instruction& access, spv::StorageClass storage);
   Id atomic(const llvm::Instruction& access, Place place);
   Id scope(spv::Scope scope) { return values_.integer(uint32_t(scope)); }
-  Id semantics(llvm::AtomicOrdering ordering, bool mayAcquire, bool mayRelease, bool coversGlobalMemory = true);
 
   SpirvWriter& writer_;
   ValueTable& values_;

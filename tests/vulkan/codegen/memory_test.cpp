@@ -163,6 +163,18 @@ TEST_CASE("atomics on floats become loops, and those on private memory plain") {
   CHECK(countLines(text, "atomicrmw") == 1);
 }
 
+TEST_CASE("sequentially consistent loads and stores become updates") {
+  const std::string text = after(lowerAtomics, R"(
+    define void @k(ptr addrspace(1) %first, ptr addrspace(1) %second) {
+      store atomic float 1.0, ptr addrspace(1) %first seq_cst, align 4
+      %1 = load atomic i64, ptr addrspace(1) %second seq_cst, align 8
+      store atomic i64 %1, ptr addrspace(1) %second release, align 8
+      ret void
+    })");
+  CHECK(hasLinesInOrder(
+      text, {"atomicrmw xchg .*%first, i32 .* seq_cst", "atomicrmw or .*%second, i64 0 seq_cst", "store atomic i64"}));
+}
+
 TEST_CASE("accesses are cut as their alignment allows") {
   const auto load = [](const std::string& type, int alignment) {
     return after(
