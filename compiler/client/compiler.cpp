@@ -50,23 +50,35 @@ std::string workingDirectory() {
   return getcwd(path.data(), path.size()) != nullptr ? path.data() : "/";
 }
 
+bool isCurrent(const BuildReply& reply) { return std::ranges::all_of(reply.dependencies, isUnchanged); }
+
+Bytes buildAndStore(const Request& request, const Digest& key) {
+  ServerLease server;
+  Bytes bytes = server.ask(request);
+  const auto reply = deserialize<BuildReply>(bytes);
+  if (!reply.binary) return bytes;
+  if (reply.binary->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) server.noteThatItHolds(reply.binary->digest);
+  if (reply.isRepeatable) DiskCache::ofUser().store(key, bytes);
+  return bytes;
+}
+
 BuildReply cachedOrBuilt(Request request) {
   // Relative paths are checked against the folder of the moment, so the folder is no part of the key.
   const Digest key = keyOf(Entry::Build, request.kind, digestOf(request.body));
   if (const std::optional<Bytes> entry = DiskCache::ofUser().load(key)) {
     auto reply = deserialize<BuildReply>(*entry);
-    if (std::ranges::all_of(reply.dependencies, isUnchanged)) return reply;
+    if (isCurrent(reply)) return reply;
   }
   request.workingDirectory = workingDirectory();
-  return deserialize<BuildReply>(computeOnce(keyOf(Entry::Build, key, request.workingDirectory), [&] {
-    ServerLease server;
-    Bytes bytes = server.ask(request);
-    const auto reply = deserialize<BuildReply>(bytes);
-    if (!reply.binary) return bytes;
-    if (reply.binary->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) server.noteThatItHolds(reply.binary->digest);
-    if (reply.isRepeatable) DiskCache::ofUser().store(key, bytes);
-    return bytes;
-  }));
+  while (true) {
+    bool isOwn = false;
+    auto reply = deserialize<BuildReply>(computeOnce(keyOf(Entry::Build, key, request.workingDirectory), [&] {
+      isOwn = true;
+      return buildAndStore(request, key);
+    }));
+    // A build that another thread began may have read a header before it changed.
+    if (isOwn || isCurrent(reply)) return reply;
+  }
 }
 
 BuildResult build(RequestKind kind, Bytes body) try {

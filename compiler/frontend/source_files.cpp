@@ -46,7 +46,11 @@ class SourceFiles : public vfs::ProxyFileSystem {
     if (isInMemory(path)) return memory_.status(path);
     ErrorOr<vfs::Status> status = ProxyFileSystem::status(path);
     if (!status) record(path, std::nullopt);
-    return status;
+    if (!status || !status->isDirectory()) return status;
+    // Clang would search a folder of two names only once, though one of them may later name another.
+    return vfs::Status(status->getName(), vfs::getNextVirtualUniqueID(), status->getLastModificationTime(),
+                       status->getUser(), status->getGroup(), status->getSize(), status->getType(),
+                       status->getPermissions());
   }
 
   ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine& path) override {
@@ -54,7 +58,10 @@ class SourceFiles : public vfs::ProxyFileSystem {
     const ErrorOr<vfs::Status> found = status(path);
     if (!found) return found.getError();
     // A pipe or a device might never end.
-    if (!found->isRegularFile()) return std::make_error_code(std::errc::is_a_directory);
+    if (!found->isRegularFile()) {
+      record(path, Digest{});  // No content matches it, so a file that takes its place is noticed.
+      return std::make_error_code(std::errc::is_a_directory);
+    }
     auto content = getUnderlyingFS().getBufferForFile(path, -1, true, /*IsVolatile=*/true);
     if (!content) return content.getError();
     record(path, digestOf(asBytes((*content)->getBuffer())));

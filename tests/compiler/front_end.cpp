@@ -1,6 +1,7 @@
 // What a build accepts, refuses and reports.
 #include <catch2/generators/catch_generators.hpp>
 #include <filesystem>
+#include <thread>
 
 #include "common.hpp"
 #include "runtime/platform/features.hpp"
@@ -85,6 +86,40 @@ TEST_CASE("the cache never hides a changed, shadowing or removed header") {
     CHECK(valueOfHeader(options) == 33);
     std::filesystem::remove(folder + "/first/value.h");
     CHECK(valueOfHeader(options) == 11);
+  }
+}
+
+TEST_CASE("the cache notices a header in a folder that was the same as another, or in place of a folder") {
+  const std::string folder = scratchFolder();
+  const std::string options = "-I " + folder + "/first -I " + folder + "/link -I " + folder + "/last";
+  writeFile(folder + "/first/unrelated.h", "");
+  writeFile(folder + "/other/value.h", "#define VALUE 2");
+  writeFile(folder + "/last/value.h", "#define VALUE 1");
+  std::filesystem::create_directory_symlink("first", folder + "/link");
+  CHECK(valueOfHeader(options) == 1);
+  std::filesystem::remove(folder + "/link");
+  std::filesystem::create_directory_symlink("other", folder + "/link");
+  std::filesystem::create_directory(folder + "/first/value.h");
+  CHECK(valueOfHeader(options) == 2);
+  std::filesystem::remove(folder + "/first/value.h");
+  writeFile(folder + "/first/value.h", "#define VALUE 3");
+  CHECK(valueOfHeader(options) == 3);
+}
+
+TEST_CASE("a build does not share the result of one that read an older header") {
+  const std::string folder = scratchFolder();
+  const std::string source =
+      "#include \"value.h\"\n#if A(A(A(A(A(A(A(A(A(A(A(A(A(A(A(A(1))))))))))))))))\n#endif\n" + kernelOfSize("VALUE");
+  for (uint64_t value = 1; value < 20; value += 2) {
+    const auto write = [&](uint64_t written) {
+      writeFile(folder + "/new.h", "#define A(x) x + x\n#define VALUE " + std::to_string(written));
+      std::filesystem::rename(folder + "/new.h", folder + "/value.h");
+    };
+    write(value);
+    const std::jthread earlier([&] { build(source, "-I " + folder); });
+    std::this_thread::sleep_for(std::chrono::milliseconds(value));
+    write(value + 1);
+    CHECK(sizeIn(build(source, "-I " + folder)) == value + 1);
   }
 }
 
