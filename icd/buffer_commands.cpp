@@ -5,13 +5,6 @@
 namespace tuff {
 namespace {
 
-/// Copies between the host and a buffer, whose side `access` describes.
-void addHostTransfer(Job& job, Access access, const Place& inBuffer, const Place& onHost, const Size3& extent) {
-  requireHostAccess(*inBuffer.memory, access);
-  if (access == Access::Read) return job.copy(inBuffer, onHost, extent);
-  job.copy(onHost, inBuffer, extent);
-}
-
 void addLinearTransfer(Job& job, Access access, cl_mem buffer, size_t offset, size_t size, const void* pointer) {
   const Place inBuffer = placeInBuffer(bufferIn(job.context(), buffer), offset, size);
   requireGiven(pointer, "the host pointer");
@@ -33,6 +26,12 @@ void addRectangleTransfer(Job& job, Access access, cl_mem handle, const Rectangl
 }
 
 }  // namespace
+
+void addHostTransfer(Job& job, Access access, const Place& inMemory, const Place& onHost, const Size3& extent) {
+  requireHostAccess(*inMemory.memory, access);
+  if (access == Access::Read) return job.copy(inMemory, onHost, extent);
+  job.copy(onHost, inMemory, extent);
+}
 
 void addBufferCopy(Job& job, cl_mem source, cl_mem target, size_t sourceOffset, size_t targetOffset, size_t size) {
   const Place from = placeInBuffer(bufferIn(job.context(), source), sourceOffset, size);

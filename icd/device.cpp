@@ -35,7 +35,7 @@ Partition partitionByCounts(cl_uint units, const cl_device_partition_property* p
 
 Partition parsePartition(const Capabilities& device, const cl_device_partition_property* properties) {
   requireGiven(properties, "the list of properties");
-  require(device.canPartition && device.computeUnits > 1, CL_INVALID_VALUE, "the device cannot be partitioned");
+  require(device.canPartition, CL_INVALID_VALUE, "the device cannot be partitioned");
   switch (properties[0]) {
     case CL_DEVICE_PARTITION_EQUALLY:   return partitionEqually(device.computeUnits, properties);
     case CL_DEVICE_PARTITION_BY_COUNTS: return partitionByCounts(device.computeUnits, properties);

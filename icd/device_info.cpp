@@ -165,13 +165,6 @@ void answerAboutArithmetic(const Capabilities& device, cl_device_info name, cons
   }
 }
 
-// Debian 13's headers predate cl_khr_spirv_queries.
-#ifndef CL_DEVICE_SPIRV_CAPABILITIES_KHR
-#define CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR 0x12B9
-#define CL_DEVICE_SPIRV_EXTENSIONS_KHR 0x12BA
-#define CL_DEVICE_SPIRV_CAPABILITIES_KHR 0x12BB
-#endif
-
 void answerAboutSpirv(const Capabilities& device, cl_device_info name, const Reply& reply) {
   const auto spirv = [&] { return spirvSupport(languageSupport(device)); };
   switch (name) {
@@ -267,7 +260,7 @@ void answerAboutIdentity(const Capabilities& device, cl_device_info name, const 
 void answerDeviceQuery(const PlatformDevice& device, cl_device_info name, const Reply& reply) {
   using Property = cl_device_partition_property;
   const Capabilities& capabilities = device.capabilities();
-  const bool divides = capabilities.canPartition && capabilities.computeUnits > 1;
+  const bool divides = capabilities.canPartition;
   switch (name) {
     case CL_DEVICE_PARENT_DEVICE:             return reply.handleOrNull(device.parent());
     case CL_DEVICE_REFERENCE_COUNT:           return reply.value<cl_uint>(device.parent() ? device.applicationCount() : 1);

@@ -12,15 +12,12 @@ namespace {
 constexpr size_t noOffset[3] = {0, 0, 0};
 
 /// Copies between the host and an image, whose side `access` describes.
-void addHostTransfer(Job& job, Access access, cl_mem handle, const size_t* origin, const size_t* region,
-                     size_t rowPitch, size_t slicePitch, const void* pointer) {
+void addImageTransfer(Job& job, Access access, cl_mem handle, const size_t* origin, const size_t* region,
+                      size_t rowPitch, size_t slicePitch, const void* pointer) {
   Memory& image = imageIn(job.context(), handle);
   const auto [inImage, extent] = regionOfImage(image, origin, region);
   require(slicePitch == 0 || image.image().slicePitch != 0, CL_INVALID_VALUE, "a 1D or 2D image takes no slice pitch");
-  const Place onHost = placeOnHost(pointer, {noOffset, rowPitch, slicePitch}, extent);
-  requireHostAccess(image, access);
-  if (access == Access::Read) return job.copy(inImage, onHost, extent);
-  job.copy(onHost, inImage, extent);
+  addHostTransfer(job, access, inImage, placeOnHost(pointer, {noOffset, rowPitch, slicePitch}, extent), extent);
 }
 
 /// Where a region of `image` lies when it is packed into a buffer.
@@ -96,7 +93,7 @@ cl_int clEnqueueReadImage(cl_command_queue queue, cl_mem image, cl_bool blocks, 
                           const size_t* region, size_t rowPitch, size_t slicePitch, void* pointer, cl_uint waitCount,
                           const cl_event* waitList, cl_event* event) {
   return apiEnqueue(queue, CL_COMMAND_READ_IMAGE, {waitCount, waitList, event, blocks}, [&](Job& job) {
-    addHostTransfer(job, Access::Read, image, origin, region, rowPitch, slicePitch, pointer);
+    addImageTransfer(job, Access::Read, image, origin, region, rowPitch, slicePitch, pointer);
   });
 }
 
@@ -104,7 +101,7 @@ cl_int clEnqueueWriteImage(cl_command_queue queue, cl_mem image, cl_bool blocks,
                            const size_t* region, size_t rowPitch, size_t slicePitch, const void* pointer,
                            cl_uint waitCount, const cl_event* waitList, cl_event* event) {
   return apiEnqueue(queue, CL_COMMAND_WRITE_IMAGE, {waitCount, waitList, event, blocks}, [&](Job& job) {
-    addHostTransfer(job, Access::Write, image, origin, region, rowPitch, slicePitch, pointer);
+    addImageTransfer(job, Access::Write, image, origin, region, rowPitch, slicePitch, pointer);
   });
 }
 

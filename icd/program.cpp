@@ -1,5 +1,7 @@
 #include "runtime/program/program.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cstring>
 #include <numeric>
@@ -82,9 +84,7 @@ void answerAboutExecutable(const Program& program, cl_program_info name, const R
   const std::vector<std::string> kernels = program.kernelNames();
   if (name == CL_PROGRAM_NUM_KERNELS) return reply.value<size_t>(kernels.size());
   if (name != CL_PROGRAM_KERNEL_NAMES) return reply.value<cl_bool>(CL_FALSE);
-  std::string names;
-  for (const std::string& kernel : kernels) names.append(names.empty() ? "" : ";").append(kernel);
-  reply.text(names);
+  reply.text(fmt::format("{}", fmt::join(kernels, ";")));
 }
 
 void answerProgramQuery(const Program& program, cl_program_info name, const Reply& reply) {

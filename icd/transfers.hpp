@@ -1,9 +1,12 @@
-// The copies and fills that can be both enqueued and recorded in a command buffer. Each checks its arguments.
+// The copies and fills that several entry points share. Each checks its arguments.
 #pragma once
 
 #include "icd/regions.hpp"
 
 namespace tuff {
+
+/// Copies between the host and a memory object, whose side `access` describes.
+void addHostTransfer(Job& job, Access access, const Place& inMemory, const Place& onHost, const Size3& extent);
 
 void addBufferCopy(Job& job, cl_mem source, cl_mem target, size_t sourceOffset, size_t targetOffset, size_t size);
 void addRectangleCopy(Job& job, cl_mem source, cl_mem target, const Rectangle& sourceRectangle,

@@ -66,7 +66,7 @@ class LaneThreads {
 
 struct Lanes {
   unsigned generation = processGeneration();
-  std::array<LaneThreads, 4> threads{LaneThreads(1), LaneThreads(16), LaneThreads(4), LaneThreads(16)};
+  std::array<LaneThreads, 5> threads{LaneThreads(1), LaneThreads(16), LaneThreads(4), LaneThreads(16), LaneThreads(16)};
 };
 
 /// A child of fork has none of its parent's threads, so it starts afresh.

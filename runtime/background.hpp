@@ -10,6 +10,7 @@ enum class Lane {
   HostCalls,
   Migrations,
   Builds,
+  BuildCallbacks,  ///< Apart from the builds, for which their callers may be waiting.
 };
 
 /// Runs `job`, which must not throw, on a thread that starts on demand and ends when idle. If there is no thread

@@ -1,6 +1,5 @@
 #include "backend-cpu/device/machine.hpp"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@
 
 #include "backend-cpu/abi/entry.hpp"
 #include "support/digest.hpp"
+#include "support/file.hpp"
 
 namespace tuff::cpu {
 namespace {
@@ -19,11 +19,10 @@ constexpr uint64_t unlimited = UINT64_MAX;
 
 /// The start of one of the kernel's files, or nothing. Reading all of /proc/cpuinfo takes long on a large machine.
 std::string readStart(const std::string& path) {
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) return "";
+  const FileDescriptor file = openForReading(path);
+  if (!file) return "";
   std::array<char, 2048> start;
-  const ssize_t size = read(file, start.data(), start.size());
-  close(file);
+  const ssize_t size = read(file.get(), start.data(), start.size());
   return {start.data(), static_cast<size_t>(std::max<ssize_t>(size, 0))};
 }
 

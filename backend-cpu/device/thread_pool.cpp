@@ -1,6 +1,7 @@
 #include "backend-cpu/device/thread_pool.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "support/clock.hpp"
 #include "support/log.hpp"
@@ -15,7 +16,8 @@ constexpr uint64_t guestSpinTime = 250'000;  // Enough for a task that suits gue
 constexpr uint64_t guestPatience = 100'000;
 constexpr uint64_t finishingTime = 3'000;  // For a worker that has just completed a command to become idle.
 
-thread_local bool holdsSeat = false;
+/// A worker of one sub-device may submit commands to another.
+thread_local const ThreadPool* seatedIn = nullptr;
 
 }  // namespace
 
@@ -39,7 +41,7 @@ void ThreadPool::callOne(bool suitsGuests) {
   // Either this thread sees a seat become idle, or the seat's holder sees the work.
   std::atomic_thread_fence(std::memory_order_seq_cst);
   if (spreadCall(1, 0) == 0 || !isGuestSeatVacant()) return;
-  if (suitsGuests && holdsSeat) return expectGuest();
+  if (suitsGuests && seatedIn == this) return expectGuest();
   const auto isTaken = [&] { return !source_.hasWaitingWork() || spreadCall(1, 0) == 0; };
   if (suitsGuests && seats_.size() > 1 && spinUntil(isTaken, finishingTime)) return;
   needStandIn();
@@ -65,14 +67,14 @@ void ThreadPool::visit(const std::atomic<cl_int>& awaited) {
   if (source_.isIdle() || !take(seat, true)) return;
 
   const Worker guest{0, &seat.workspace, &awaited};
-  holdsSeat = true;
+  const ThreadPool* const outer = std::exchange(seatedIn, this);
   bool isSeated = true;
   while (isSeated && !guest.wantsToLeave()) {
     if (source_.work(guest)) continue;
     if (source_.hasWaitingWork() && !source_.work(guest) && source_.hasWaitingWork()) break;
     isSeated = awaitCall(seat, guest);
   }
-  holdsSeat = false;
+  seatedIn = outer;
   if (isSeated) seat.state.store({Phase::Vacant});
   // A call for helpers may have counted on this seat, and may still be on its way to the others.
   if (source_.hasWaitingWork()) needStandIn();
@@ -128,10 +130,10 @@ void ThreadPool::expectGuest() {
 /// If the stand-in cannot be started, the caller takes its place.
 void ThreadPool::needStandIn() {
   Seat& seat = seats_[0];
-  while (!call(seat, 0) && !seat.hasThread && !holdsSeat && source_.hasWaitingWork() && take(seat, true)) {
-    holdsSeat = true;
+  while (!call(seat, 0) && !seat.hasThread && seatedIn != this && source_.hasWaitingWork() && take(seat, true)) {
+    const ThreadPool* const outer = std::exchange(seatedIn, this);
     while (source_.work({0, &seat.workspace})) continue;
-    holdsSeat = false;
+    seatedIn = outer;
     seat.state.store({Phase::Vacant});
   }
 }
@@ -141,7 +143,7 @@ bool ThreadPool::isGuestSeatVacant() const { return seats_[0].state.load().phase
 void ThreadPool::serve(Seat& seat) {
   // The thread that happened to start this one may be pinned to a single processor.
   sched_setaffinity(0, sizeof processors_, &processors_);
-  holdsSeat = true;
+  seatedIn = this;
   const Worker worker{numberOf(seat), &seat.workspace};
   while (!isStopping_) {
     if (sem_wait(&seat.alarm) != 0 || !take(seat, false)) continue;

@@ -24,7 +24,9 @@ void nameForPerf(const LoadedObject& object, std::string_view name) {
   const std::string path = fmt::format("/tmp/perf-{}.map", getpid());
   const FileDescriptor file(
       open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, S_IRUSR | S_IWUSR));
-  if (!file || write(file.get(), line.data(), line.size()) < 0) log("cannot write {}", path);
+  if (!file || !mayWrite(lseek(file.get(), 0, SEEK_END) + line.size()) ||
+      write(file.get(), line.data(), line.size()) < 0)
+    log("cannot write {}", path);
 }
 
 }  // namespace tuff::cpu

@@ -19,7 +19,7 @@ struct Capabilities {
   cl_uint vendorId = 0;
   std::array<cl_uchar, 16> uuid{};
   cl_uint computeUnits = 1;
-  bool canPartition = false;
+  bool canPartition = false;  ///< Only with several compute units.
   cl_uint clockMegahertz = 0;
   cl_uint nativeVectorBytes = 4;
   size_t timerResolutionNanoseconds = 1;

@@ -36,6 +36,12 @@ class Storage {
   /// Where the first byte appears to the host when it is mapped through that device.
   std::byte* mappingBase(Slot slot);
 
+  void noteMappingForWriting(uint64_t byteCount) {
+    if (byteCount < size_) isMappedInParts_ = true;
+  }
+  /// Whether the host has ever been let write a part, while commands may use the rest.
+  [[nodiscard]] bool isMappedInParts() const { return isMappedInParts_; }
+
   /// Records a use that is about to begin, unless the device lacks some of the bytes. Contexts with one device need
   /// neither this nor `migrateAndUse`.
   bool tryUse(Slot slot, ByteRange range, Access access);
@@ -63,6 +69,7 @@ class Storage {
   std::byte* applicationMemory_;
   Slot home_;
   std::vector<Replica> replicas_;
+  std::atomic<bool> isMappedInParts_ = false;
 
   std::mutex allocationMutex_;
   std::vector<std::unique_ptr<Allocation>> allocations_;  ///< Later ones may import earlier ones.

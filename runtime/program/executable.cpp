@@ -43,9 +43,8 @@ void Executable::checkDeviceSupports(const KernelInfo& kernel) const {
   require(kernel.requiredSubGroupSize == 0 || std::ranges::count(device.subGroupSizes, kernel.requiredSubGroupSize) > 0,
           CL_BUILD_PROGRAM_FAILURE, "error: kernel '{}' needs sub-groups of {}, which the device lacks", kernel.name,
           kernel.requiredSubGroupSize);
-  require(device.usesHostAddresses ||
-              std::ranges::count(kernel.arguments, ArgumentKind::EnqueueArea, &ArgumentInfo::kind) == 0,
-          CL_BUILD_PROGRAM_FAILURE, "error: kernel '{}' uses device-side enqueue, which the device lacks", kernel.name);
+  require(device.usesHostAddresses || kernel.countOf(ArgumentKind::EnqueueArea) == 0, CL_BUILD_PROGRAM_FAILURE,
+          "error: kernel '{}' uses device-side enqueue, which the device lacks", kernel.name);
 }
 
 void Executable::createVariables() {

@@ -26,11 +26,11 @@ uint32_t bitsOf(const Sampler::Description& sampler) {
 
 }  // namespace
 
-Kernel::Kernel(Program& program, std::string_view name) : program_(program) {
+Kernel::Kernel(Program& program, std::string_view name, std::optional<Slot> onlyOn) : program_(program) {
   bool isMissingSomewhere = false;
   for (std::shared_ptr<Executable>& executable : program.executables()) {
     Code& code = code_.emplace_back();
-    if (!executable) continue;
+    if (!executable || (onlyOn && *onlyOn != code_.size() - 1)) continue;
     code.info = executable->findKernel(name);
     isMissingSomewhere |= code.info == nullptr;
     if (!code.info) continue;

@@ -16,7 +16,8 @@ class Sampler;
 /// A kernel function with the arguments that have been set for it. The setters take arguments of the right kind.
 class Kernel final : public Object<cl_kernel, ObjectKind::Kernel, CL_INVALID_KERNEL> {
  public:
-  Kernel(Program& program, std::string_view name);
+  /// With `onlyOn`, the other devices need not have it.
+  Kernel(Program& program, std::string_view name, std::optional<Slot> onlyOn = {});
   /// A clone.
   Kernel(const Kernel& original);
   ~Kernel() override;

@@ -45,7 +45,7 @@ uint64_t placeLocal(uint64_t& used, uint64_t size) {
 
 /// Local arguments start at an aligned offset after the kernel's own variables.
 uint64_t localMemoryBeforeArguments(const KernelInfo& info) {
-  const bool hasArguments = std::ranges::count(info.arguments, ArgumentKind::LocalPointer, &ArgumentInfo::kind) != 0;
+  const bool hasArguments = info.countOf(ArgumentKind::LocalPointer) != 0;
   return hasArguments ? roundUp(info.localMemorySize, limits::alignment) : info.localMemorySize;
 }
 
@@ -156,7 +156,7 @@ class Kernel::ArgumentWriter {
       return job_.addPrintfArgument(code_.executable, &block_[argument.offset]);
     if (argument.kind == ArgumentKind::ProgramVariables) return store(argument, code_.executable->variablesAddress());
 
-    store(argument, job_.enqueueArea);
+    job_.enqueueArgument = &block_[argument.offset];
   }
 
   const Kernel& kernel_;

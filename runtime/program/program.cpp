@@ -114,9 +114,11 @@ void Program::markAsBuilding(const Request& request) {
 void Program::run(const Request& request, cl_int failureCode, Step step) {
   if (request.callback) {
     // Once the program is marked, nothing may fail, or its users would wait for ever.
-    std::function<void()> job = [self = Ref(*this), request, failureCode, step = std::move(step)] {
-      self->runOnEachDevice(request, failureCode, step);
-      request.callback(self->handle(), request.userData);
+    std::function<void()> notify = [self = Ref(*this), request] { request.callback(self->handle(), request.userData); };
+    std::function<void()> job = [this, request, failureCode, step = std::move(step),
+                                 notify = std::move(notify)]() mutable {
+      runOnEachDevice(request, failureCode, step);
+      runInBackground(Lane::BuildCallbacks, std::move(notify));
     };
     markAsBuilding(request);
     return runInBackground(Lane::Builds, std::move(job));

@@ -37,26 +37,12 @@ struct Child {
 /// A kernel from the host and its descendants. They run one at a time, so the area changes only while one is running.
 class Family {
  public:
-  Family(Kernel& root, Slot slot) : root_(root), slot_(slot), device_(root.context().backend(slot)) {
-    // Few of its pages are ever touched.
-    area_.reset(static_cast<EnqueueArea*>(std::calloc(1, sizeof(EnqueueArea) + deviceQueueSize)));
-    if (!area_) throw std::bad_alloc();
-    const Capabilities& capabilities = device_.capabilities();
-    area_->defaultQueue = reinterpret_cast<uintptr_t>(root.context().defaultDeviceQueue(slot));
-    area_->localMemorySize = capabilities.localMemorySize;
-    area_->maxWorkGroupSize = capabilities.maxWorkGroupSize;
-    area_->preferredWorkGroupMultiple = capabilities.preferredWorkGroupMultiple;
-    area_->subGroupSize = std::max(capabilities.defaultSubGroupSize, 1U);
-    area_->capacity = deviceQueueSize;
-  }
-
-  void addLaunch(Job& job, const Kernel& kernel, const NDRange& range) const {
-    job.enqueueArea = reinterpret_cast<uintptr_t>(area_.get());
-    kernel.addLaunch(job, range);
-  }
+  Family(Kernel& root, Slot slot)
+      : root_(root), slot_(slot), defaultQueue_(reinterpret_cast<uintptr_t>(root.context().defaultDeviceQueue(slot))) {}
 
   /// Returns the time at which the first kernel itself ended.
   uint64_t run(Job& first) {
+    createArea();
     execute(first, nullptr);
     const uint64_t endTime = hostNanoseconds();
     while (!ready_.empty()) {
@@ -73,7 +59,22 @@ class Family {
   }
 
  private:
+  void createArea() {
+    // Few of its pages are ever touched.
+    area_.reset(static_cast<EnqueueArea*>(std::calloc(1, sizeof(EnqueueArea) + deviceQueueSize)));
+    if (!area_) throw std::bad_alloc();
+    const Capabilities& capabilities = root_->context().backend(slot_).capabilities();
+    area_->defaultQueue = defaultQueue_;
+    area_->localMemorySize = capabilities.localMemorySize;
+    area_->maxWorkGroupSize = capabilities.maxWorkGroupSize;
+    area_->preferredWorkGroupMultiple = capabilities.preferredWorkGroupMultiple;
+    area_->subGroupSize = std::max(capabilities.defaultSubGroupSize, 1U);
+    area_->capacity = deviceQueueSize;
+  }
+
   void execute(Job& job, Child* parent) {
+    const auto address = reinterpret_cast<uintptr_t>(area_.get());
+    if (job.enqueueArgument) std::memcpy(job.enqueueArgument, &address, sizeof address);
     job.runAndWait();
     const auto* records = reinterpret_cast<const std::byte*>(area_.get() + 1);
     const size_t readyBefore = ready_.size();
@@ -81,6 +82,7 @@ class Family {
     // The last comes off the stack first, and the order of enqueuing is the one that programs expect.
     std::reverse(ready_.begin() + readyBefore, ready_.end());
     area_->capacity -= std::exchange(area_->used, 0);
+    if (std::exchange(area_->hasSetUserEvent, 0) == 0) return;
     for (auto next = waiting_.begin(); next != waiting_.end();) wakeIfEnded((next++)->first);
   }
 
@@ -100,6 +102,7 @@ class Family {
 
     child.pendingEvents = waits.size();
     for (const uint64_t event : waits) waiting_[event].push_back(&child);
+    for (const uint64_t event : waits) wakeIfEnded(event);
     if (waits.empty()) ready_.push_back(&child);
     return child.record.size;
   }
@@ -117,7 +120,7 @@ class Family {
 
   Kernel& kernelOf(uint32_t block) {
     Ref<Kernel>& kernel = blocks_[block];
-    if (!kernel) kernel = make<Kernel>(root_->program(), root_->reflectionOn(slot_).blocks.at(block));
+    if (!kernel) kernel = make<Kernel>(root_->program(), root_->reflectionOn(slot_).blocks.at(block), slot_);
     return *kernel;
   }
 
@@ -143,7 +146,7 @@ class Family {
     for (uint32_t index = 0; index < child.localSizes.size(); ++index)
       kernel.setLocal(1 + index, child.localSizes[index]);
     Job job(kernel.context(), slot_);
-    addLaunch(job, kernel, rangeOf(child.record.range, kernel));
+    kernel.addLaunch(job, rangeOf(child.record.range, kernel));
     execute(job, &child);
   }
 
@@ -174,7 +177,7 @@ class Family {
 
   Ref<Kernel> root_;
   Slot slot_;
-  Device& device_;
+  uintptr_t defaultQueue_;
   std::unique_ptr<EnqueueArea, decltype(&std::free)> area_{nullptr, std::free};
   std::map<uint32_t, Ref<Kernel>> blocks_;
   std::list<Child> children_;
@@ -187,7 +190,7 @@ class Family {
 
 FamilyRun addLaunchWithChildren(Job& job, Kernel& kernel, const NDRange& range) {
   auto family = std::make_shared<Family>(kernel, job.slot());
-  family->addLaunch(job, kernel, range);
+  kernel.addLaunch(job, range);
   return [&job, family = std::move(family)] { return family->run(job); };
 }
 

@@ -36,30 +36,31 @@ Fill fillOf(const Location& target, const Size3& extent, ByteView pattern) {
 }  // namespace
 
 Location Job::locate(const Place& place, const Size3& extent, Access access) {
-  Location location{nullptr, place.offset, place.rowPitch, place.slicePitch};
-  if (Memory* memory = place.memory) {
-    if (access != Access::Read) memory->requireMutable();
-    location.allocation = &memory->storage().allocationOn(slot_);
-    location.offset += memory->offsetInStorage();
-    const uint64_t reach = extent[0] + (extent[1] - 1) * place.rowPitch + (extent[2] - 1) * place.slicePitch;
-    if (access == Access::Write && isContiguous(place, extent)) access = Access::Overwrite;
-    uses_.push_back({memory->shared(), {location.offset, location.offset + reach}, access});
+  Memory* memory = place.memory;
+  if (!memory) return {nullptr, place.offset, place.rowPitch, place.slicePitch};
+  if (access != Access::Read) memory->requireMutable();
+  const Location location{&memory->storage().allocationOn(slot_), memory->offsetInStorage() + place.offset,
+                          place.rowPitch, place.slicePitch};
+  // What lies between the rows may belong to a mapping, which no migration must overwrite.
+  const bool hasGaps = !isContiguous(place, extent);
+  const bool goesByRows =
+      hasGaps && context_.slotCount() > 1 && (access == Access::Overwrite || memory->storage().isMappedInParts());
+  if (access == Access::Write && (goesByRows || !hasGaps)) access = Access::Overwrite;
+  const uint64_t reach = extent[0] + (extent[1] - 1) * place.rowPitch + (extent[2] - 1) * place.slicePitch;
+  const Size3 used = goesByRows ? extent : Size3{reach, 1, 1};
+  for (uint64_t row = 0; row < used[1] * used[2]; ++row) {
+    const uint64_t start = location.offset + row / used[1] * place.slicePitch + row % used[1] * place.rowPitch;
+    uses_.push_back({memory->shared(), {start, start + used[0]}, access});
   }
   return location;
-}
-
-void Job::narrowLastUse(const Place& place, const Size3& extent, Access access) {
-  uses_.pop_back();
-  for (uint64_t row = 0; row < extent[1] * extent[2]; ++row) {
-    const uint64_t offset = row / extent[1] * place.slicePitch + row % extent[1] * place.rowPitch;
-    locate({place.memory, place.offset + offset}, {extent[0], 1, 1}, access);
-  }
 }
 
 void Job::copy(const Place& source, const Place& target, const Size3& extent) {
   if (isEmpty(extent)) return;
   const Size3 merged = isContiguous(source, extent) && isContiguous(target, extent) ? asOneRow(extent) : extent;
-  const Copy copy{locate(source, merged, Access::Read), locate(target, merged, Access::Write), merged};
+  const Location origin = locate(source, merged, Access::Read);
+  const size_t usesBeforeTarget = uses_.size();
+  const Copy copy{origin, locate(target, merged, Access::Write), merged};
 
   // A map of memory that the host can see, or a read of a buffer into the memory that it uses, moves nothing.
   const auto hostAddress = [](const Location& location) -> uint64_t {
@@ -74,7 +75,8 @@ void Job::copy(const Place& source, const Place& target, const Size3& extent) {
     commands_.emplace_back(copy);
   } else if (target.memory && context_.slotCount() > 1) {
     // The new bytes are in place already, and no migration may put old ones over them.
-    narrowLastUse(target, merged, Access::Overwrite);
+    uses_.resize(usesBeforeTarget);
+    locate(target, merged, Access::Overwrite);
   }
 }
 
@@ -92,14 +94,12 @@ void Job::transferMapped(Memory& memory, const Mapping& mapping, void* pointer, 
   } else if (mapping.flags != CL_MAP_WRITE_INVALIDATE_REGION && !memory.isAlwaysOnHost()) {
     copy(inside, outside, mapping.extent);
   }
-  // What lies between the rows may belong to another mapping, which no migration must overwrite.
-  if (context_.slotCount() > 1 && uses_.size() == 1 && !isContiguous(inside, mapping.extent))
-    narrowLastUse(inside, mapping.extent, access);
 }
 
 void* Job::map(Memory& memory, const Mapping& mapping) {
   void* pointer = memory.storage().mappingBase(slot_) + memory.offsetInStorage() + mapping.offset;
   keep(memory);
+  if (mapping.flags != CL_MAP_READ) memory.storage().noteMappingForWriting(product(mapping.extent));
   transferMapped(memory, mapping, pointer, Access::Read);
   memory.addMapping(pointer, mapping);
   return pointer;

@@ -72,8 +72,8 @@ class Job {
   /// Writes what its kernels have printed to the standard output, once.
   void printOutput();
 
-  /// The address of the EnqueueArea for its last launch, if that may enqueue others.
-  uint64_t enqueueArea = 0;
+  /// Where its last launch takes the address of an EnqueueArea, if that may enqueue others.
+  std::byte* enqueueArgument = nullptr;
 
  private:
   struct MemoryUse {
@@ -89,8 +89,7 @@ class Job {
   };
 
   Location locate(const Place& place, const Size3& extent, Access access);
-  /// Makes it one of only the rows, without what lies between them.
-  void narrowLastUse(const Place& place, const Size3& extent, Access access);
+
   void transferMapped(Memory& memory, const Mapping& mapping, void* pointer, Access access);
 
   Context& context_;

@@ -62,9 +62,8 @@ std::string describe(const Size3& size, uint32_t dimensions) {
 }
 
 uint64_t bytesMovedBy(const Command& command) {
-  const auto volume = [](const Size3& extent) { return product(extent); };
-  if (const auto* copy = std::get_if<Copy>(&command)) return volume(copy->extent);
-  if (const auto* fill = std::get_if<Fill>(&command)) return volume(fill->extent);
+  if (const auto* copy = std::get_if<Copy>(&command)) return product(copy->extent);
+  if (const auto* fill = std::get_if<Fill>(&command)) return product(fill->extent);
   return 0;
 }
 

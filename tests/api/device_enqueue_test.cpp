@@ -5,10 +5,14 @@ namespace {
 
 using Numbers = std::vector<cl_int>;
 
-Owned<cl_command_queue> defaultQueueOn(const TestDevice& device) {
+Owned<cl_command_queue> defaultQueueOn(cl_context context, cl_device_id device) {
   const cl_queue_properties properties[] = {
       CL_QUEUE_PROPERTIES, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT, 0};
-  return create(clCreateCommandQueueWithProperties, device.context(), device.id(), properties);
+  return create(clCreateCommandQueueWithProperties, context, device, properties);
+}
+
+Owned<cl_command_queue> defaultQueueOn(const TestDevice& device) {
+  return defaultQueueOn(device.context(), device.id());
 }
 
 TEST_CASE("a kernel's event waits for all that it enqueues, however deep") {
@@ -31,6 +35,29 @@ TEST_CASE("a kernel's event waits for all that it enqueues, however deep") {
   };
   CHECK(countOf(5, 3) == 1 + 3 + 9 + 27 + 81 + 243);
   CHECK(countOf(20'000, 1) == 20'001);
+}
+
+TEST_CASE("a block runs though the context's other devices do without it") {
+  cl_device_id cpu = cpuDevice();
+  const std::vector<cl_device_id> devices = allDevices();
+  const auto context = create(clCreateContext, nullptr, devices.size(), devices.data(), nullptr, nullptr);
+  const auto queue = create(clCreateCommandQueue, context, cpu, 0);
+  const auto deviceQueue = defaultQueueOn(context, cpu);
+  const char* source = R"(
+    kernel void k(global int* out) {
+    #ifdef __opencl_c_device_enqueue
+      enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_1D(1), ^{ *out = 7; });
+    #endif
+    })";
+  const auto program = create(clCreateProgramWithSource, context, 1, &source, nullptr);
+  CL_OK(clBuildProgram(program, 0, nullptr, "-cl-std=CL3.0", nullptr, nullptr));
+  const auto kernel = create(clCreateKernel, program, "k");
+  cl_int value = 0;
+  const auto out = create(clCreateBuffer, context, CL_MEM_COPY_HOST_PTR, sizeof value, &value);
+  CL_OK(clSetKernelArg(kernel, 0, sizeof(cl_mem), out.list()));
+  CL_OK(clEnqueueTask(queue, kernel, 0, nullptr, nullptr));
+  CL_OK(clEnqueueReadBuffer(queue, out, CL_TRUE, 0, sizeof value, &value, 0, nullptr, nullptr));
+  CHECK(value == 7);
 }
 
 TEST_CASE("a range takes its sizes from any pointer") {

@@ -232,9 +232,12 @@ TEST_CASE("tiles of an image can be mapped for writing at the same time, while a
   };
   cl_uchar* left = mapColumn(0, CL_MAP_WRITE_INVALIDATE_REGION);
   for (size_t row = 0; row < 3; ++row) left[row * pitch] = 7;
+  Content pixels(6);
+  for (cl_command_queue queue : {*mapping.list(), *filling.list()})
+    CL_OK(clEnqueueReadImage(queue, image, CL_TRUE, Triple{1}.data(), Triple{1, 3, 1}.data(), 0, 0, pixels.data(), 0,
+                             nullptr, nullptr));
   cl_uchar* right = mapColumn(1, CL_MAP_WRITE);
   for (cl_uchar* column : {left, right}) CL_OK(clEnqueueUnmapMemObject(mapping, image, column, 0, nullptr, nullptr));
-  Content pixels(6);
   CL_OK(clEnqueueReadImage(mapping, image, CL_TRUE, Triple{}.data(), whole.data(), 0, 0, pixels.data(), 0, nullptr,
                            nullptr));
   CHECK(pixels == Content{7, 1, 7, 1, 7, 1});

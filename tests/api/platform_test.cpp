@@ -114,6 +114,27 @@ TEST_CASE("sub-devices share the compute units, and use what is built for their 
   CHECK(out[0] == 3);
 }
 
+TEST_CASE("a command of one sub-device starts that of another") {
+  const TestDevice whole = cpuDevice();
+  if (whole.info<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS) < 2) SKIP("one compute unit");
+  const cl_device_partition_property counts[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, 1, 0, 0};
+  std::array<cl_device_id, 2> parts{};
+  CL_OK(clCreateSubDevices(whole.id(), counts, 2, parts.data(), nullptr));
+  const auto context = create(clCreateContext, nullptr, 2, parts.data(), nullptr, nullptr);
+  const auto filling = create(clCreateCommandQueue, context, parts[0], 0);
+  const auto reading = create(clCreateCommandQueue, context, parts[1], 0);
+  for (cl_device_id each : parts) CL_OK(clReleaseDevice(each));
+  std::vector<cl_int> values(2 << 20);
+  const size_t size = values.size() * sizeof(cl_int);
+  const auto buffer = create(clCreateBuffer, context, 0, size, nullptr);
+  for (cl_int value = 1; value < 10; ++value) {
+    Owned<cl_event> filled;
+    CL_OK(clEnqueueFillBuffer(filling, buffer, &value, sizeof value, 0, size, 0, nullptr, filled.receive()));
+    CL_OK(clEnqueueReadBuffer(reading, buffer, CL_TRUE, 0, size, values.data(), 1, filled.list(), nullptr));
+    CHECK(values.back() == value);
+  }
+}
+
 TEST_CASE("a command's times are in order, on the host's clock") {
   const TestDevice device = GENERATE(everyDevice());
   const auto queue = create(clCreateCommandQueue, device.context(), device.id(), CL_QUEUE_PROFILING_ENABLE);

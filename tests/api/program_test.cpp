@@ -90,6 +90,28 @@ TEST_CASE("a build with a callback refuses wrong options at once, and later call
   CHECK(device.tryBuild(program).status == CL_SUCCESS);
 }
 
+TEST_CASE("callbacks that wait hold up no build") {
+  const TestDevice device = allDevices().front();
+  struct Shared {
+    std::atomic<bool> mayReturn = false;
+    std::atomic<int> returned = 0;
+  } shared;
+  const auto wait = [](cl_program, void* data) {
+    auto& state = *static_cast<Shared*>(data);
+    eventually([&] { return state.mayReturn.load(); });
+    ++state.returned;
+  };
+  constexpr int count = 40;
+  for (int built = 0; built < count; ++built) {
+    const Owned<cl_program> program = device.program(storeSource);
+    CL_OK(clBuildProgram(program, 0, nullptr, "", wait, &shared));
+    create(clCreateKernel, program, "k");
+  }
+  CHECK(shared.returned == 0);
+  shared.mayReturn = true;
+  CHECK(eventually([&] { return shared.returned == count; }));
+}
+
 TEST_CASE("a source whose length counts the terminator builds with an empty log") {
   const TestDevice device = allDevices().front();
   const char* text = storeSource;
