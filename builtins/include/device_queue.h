@@ -45,7 +45,7 @@ struct EnqueueArea {
   unsigned nextEvent;  ///< Where the search for a free one goes on.
   unsigned used;       ///< Bytes of records.
   unsigned capacity;
-unsigned hasSetUserEvent;
+  unsigned hasSetUserEvent;
   EnqueuedEvent events[EventCount];
 };
 
