@@ -10,6 +10,9 @@
 
 namespace tuff {
 
+/// In SPIR-V, this precedes the name of a C++ function of another unit, which the translator might take for a builtin.
+constexpr std::string_view importPrefix = "imported.";
+
 constexpr size_t spirvHeaderWords = 5;
 constexpr size_t spirvBoundWord = 3;  ///< Where the header says what all ids are less than.
 

@@ -1,12 +1,15 @@
 #include "compiler/frontend/compile_source.hpp"
 
+#include <clang/AST/DeclBase.h>
 #include <clang/Basic/DiagnosticOptions.h>
 #include <clang/CodeGen/CodeGenAction.h>
+#include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/client/spirv_words.hpp"
 #include "compiler/frontend/clang_arguments.hpp"
 #include "compiler/frontend/source_files.hpp"
 #include "support/llvm-releases/clang.hpp"
@@ -47,6 +50,18 @@ class ExtensionPragmaFilter : public clang::PPCallbacks {
   clang::DiagnosticsEngine& diagnostics_;
 };
 
+/// Only Clang knows which mangled declarations are the program's own.
+void markImports(clang::CodeGenerator& generator, const clang::SourceManager& sources) {
+  for (llvm::Function& function : *generator.GetModule()) {
+    const llvm::StringRef name = function.getName();
+    if (!function.isDeclaration() || !name.starts_with("_Z") || name.contains("__spirv_")) continue;
+    const clang::Decl* declaration = generator.GetDeclForMangledName(name);
+    if (declaration != nullptr && !declaration->getCanonicalDecl()->isImplicit() &&
+        !sources.isInSystemHeader(declaration->getLocation()))
+      function.setName(std::string(importPrefix) + name.str());
+  }
+}
+
 class EmitModule : public clang::EmitLLVMOnlyAction {
  public:
   EmitModule(llvm::LLVMContext& context, bool& isRepeatable)
@@ -56,6 +71,13 @@ class EmitModule : public clang::EmitLLVMOnlyAction {
     clang.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatcher>(isRepeatable_));
     clang.getPreprocessor().addPPCallbacks(std::make_unique<ExtensionPragmaFilter>(clang.getDiagnostics()));
     return EmitLLVMOnlyAction::BeginSourceFileAction(clang);
+  }
+
+  void EndSourceFileAction() override {
+    const clang::CompilerInstance& clang = getCompilerInstance();
+    if (clang.hasASTConsumer() && clang.getLangOpts().CPlusPlus && !clang.getDiagnostics().hasErrorOccurred())
+      markImports(*getCodeGenerator(), clang.getSourceManager());
+    EmitLLVMOnlyAction::EndSourceFileAction();
   }
 
  private:

@@ -20,12 +20,23 @@ using namespace llvm;
 
 using Offsets = MapVector<GlobalVariable*, uint64_t>;
 
+/// A constant that refers to itself gets its value from a constructor, which must write it as global memory. Returns
+/// whether this is such a one.
+bool makeWritable(GlobalVariable& variable) {
+  if (variable.getAddressSpace() != address_space::Constant) return false;
+  const auto target = find_if(variable.uses(), [](const Use& use) {
+    return isa<StoreInst>(use.getUser()) && use.getOperandNo() == StoreInst::getPointerOperandIndex();
+  });
+  if (target == variable.use_end()) return false;
+  target->set(ConstantExpr::getAddrSpaceCast(&variable, PointerType::get(variable.getContext(), address_space::Global)));
+  return true;
+}
+
 std::vector<GlobalValue*> variablesToStore(Module& module) {
   References references;
   SmallVector<GlobalValue*> roots;
   for (GlobalVariable& variable : module.globals())
-    if (variable.getAddressSpace() == address_space::Global || !references.from(variable).empty())
-      roots.push_back(&variable);
+    if (variable.getAddressSpace() == address_space::Global || makeWritable(variable) || !references.from(variable).empty()) roots.push_back(&variable);
   return references.reachedFrom(roots);
 }
 

@@ -55,7 +55,8 @@ void removeHints(Function& function) {
 StoreInst* soleStoreFor(const MemCpyInst& copy) {
   auto* variable = dyn_cast<AllocaInst>(copy.getSource());
   if (variable == nullptr || !variable->hasNUses(2)) return nullptr;
-  if (copy.getRawSource() != variable && !copy.getRawSource()->hasOneUse()) return nullptr;
+  for (const Value* link = copy.getRawSource(); link != variable; link = cast<User>(link)->getOperand(0))
+    if (!isa<CastInst, GetElementPtrInst>(link) || !link->hasOneUse()) return nullptr;
   for (User* user : variable->users())
     if (auto* store = dyn_cast<StoreInst>(user); store != nullptr && store->getPointerOperand() == variable)
       return store;

@@ -36,6 +36,7 @@ struct LinkedProgram::State {
   std::unique_ptr<Module> module;
   std::optional<Linker> linker;
   StringMap<Kernel> kernels;
+  bool isAllRelaxed = true;  ///< A kernel and the functions of other units that it calls share one library.
   References references;
 };
 
@@ -82,6 +83,7 @@ void LinkedProgram::add(const ProgramUnit& unit) {
   if (isForeign && any_of(*module, isKernel) && module->getNamedMetadata("opencl.enable.FP_CONTRACT") != nullptr)
     settings.allowsContraction = true;
   relaxMath(*module, settings);
+  state_->isAllRelaxed &= settings.unsafeMath;
 
   for (const KernelDeclaration& declaration : unit.declarations)
     state_->kernels[declaration.name].declaration = declaration;
@@ -120,7 +122,7 @@ PreparedKernel LinkedProgram::prepare(std::string_view name, BuiltinTraits trait
   const auto found = state_->kernels.find(name);
   require(found != state_->kernels.end(), CL_INVALID_KERNEL_NAME, "the program has no kernel '{}'", name);
   const State::Kernel& kernel = found->second;
-  traits.relaxedMath = kernel.settings.unsafeMath;
+  traits.relaxedMath = state_->isAllRelaxed;
   return prepareKernel(*state_->module->getFunction(name), reflection_.kernels[kernel.index], state_->references,
                        traits);
 }

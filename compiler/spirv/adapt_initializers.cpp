@@ -6,6 +6,8 @@
 #include <llvm/IR/Operator.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
+#include <map>
+
 #include "compiler/builtins/address_space.hpp"
 #include "compiler/passes/references.hpp"
 
@@ -100,23 +102,44 @@ SmallVector<GlobalVariable*> variablesThatReferAhead(Module& module) {
   return found;
 }
 
-/// An initialiser in SPIR-V can name only earlier variables, as those of a circular list do not.
-void moveCyclesToConstructor(Module& module) {
+/// Removes the list of constructors, and returns them in their order.
+SmallVector<Function*> takeConstructors(Module& module) {
+  GlobalVariable* list = module.getNamedGlobal("llvm.global_ctors");
+  if (list == nullptr) return {};
+  std::multimap<uint64_t, Function*> byPriority;
+  for (const Value* value : list->getInitializer()->operand_values()) {
+    const auto* entry = cast<Constant>(value);
+    byPriority.emplace(entry->getAggregateElement(0U)->getUniqueInteger().getZExtValue(),
+                       cast<Function>(entry->getAggregateElement(1)->stripPointerCasts()));
+  }
+  list->eraseFromParent();
+  for (const GlobalValue& value : module.global_values()) value.removeDeadConstantUsers();
+
+  return to_vector(make_second_range(byPriority));
+}
+
+/// SPIR-V keeps only constructors that are kernels, and not their order, so one calls them all. It first stores the
+/// initialisers that name later variables, as those of a circular list do, which SPIR-V cannot express.
+void mergeConstructors(Module& module) {
+  const SmallVector<Function*> constructors = takeConstructors(module);
   const SmallVector<GlobalVariable*> variables = variablesThatReferAhead(module);
-  if (variables.empty()) return;
+  if (constructors.empty() && variables.empty()) return;
   IRBuilder<> builder(module.getContext());
-  const std::string name = "tuff.constructor." + variables[0]->getName().str();
-  Function* constructor =
-      Function::Create(FunctionType::get(builder.getVoidTy(), false), GlobalValue::InternalLinkage, name, module);
-  constructor->setCallingConv(CallingConv::SPIR_KERNEL);
-  builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", constructor));
+  Function* merged = Function::Create(FunctionType::get(builder.getVoidTy(), false), GlobalValue::InternalLinkage,
+                                      "tuff.initializers", module);
+  merged->setCallingConv(CallingConv::SPIR_KERNEL);
+  builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", merged));
   for (GlobalVariable* variable : variables) {
     builder.CreateStore(variable->getInitializer(), variable);
     variable->setInitializer(Constant::getNullValue(variable->getValueType()));
     if (variable->getAddressSpace() == address_space::Global) variable->setConstant(false);
   }
+  for (Function* constructor : constructors) {
+    constructor->setCallingConv(CallingConv::SPIR_FUNC);
+    builder.CreateCall(constructor)->setCallingConv(CallingConv::SPIR_FUNC);
+  }
   builder.CreateRetVoid();
-  appendToGlobalCtors(module, constructor, 0);
+  appendToGlobalCtors(module, merged, 0);
 }
 
 }  // namespace
@@ -127,7 +150,7 @@ void adaptInitializers(Module& module) {
   for (GlobalVariable& variable : module.globals())
     if (variable.hasInitializer())
       variable.setInitializer(withoutByteOffsets(variable.getInitializer(), module.getDataLayout()));
-  moveCyclesToConstructor(module);
+  mergeConstructors(module);
 }
 
 }  // namespace tuff

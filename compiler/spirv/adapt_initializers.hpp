@@ -6,8 +6,8 @@ class Module;
 
 namespace tuff {
 
-/// Rewrites the initialisers that hold addresses or long arrays into forms that survive the translation to SPIR-V and
-/// back.
+/// Rewrites constructors, and the initialisers that hold addresses or long arrays, into forms that survive the
+/// translation to SPIR-V and back.
 void adaptInitializers(llvm::Module& module);
 
 }  // namespace tuff

@@ -6,6 +6,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "compiler/passes/references.hpp"
@@ -56,6 +57,21 @@ void renameOverloads(Module& module, BuildGoal goal) {
     function->setLinkage(GlobalValue::InternalLinkage);
     function->setComdat(nullptr);
   }
+}
+
+/// The kernel that Clang makes of a block is named after its function, which may be static.
+void renameBlocks(Module& module) {
+  const std::string unit = getUniqueModuleId(&module);
+  for (Function& function : make_filter_range(module, isKernel))
+    if (function.getName().starts_with("__") && function.getName().contains("_block_invoke"))
+      function.setName("__" + unit + function.getName().drop_front(2).str());
+}
+
+/// These lists hold casts that SPIR-V lacks, and no linker discards what they name.
+void removeUsedLists(Module& module) {
+  for (const char* name : {"llvm.used", "llvm.compiler.used"})
+    if (GlobalVariable* list = module.getNamedGlobal(name)) list->eraseFromParent();
+  for (const GlobalValue& value : module.global_values()) value.removeDeadConstantUsers();
 }
 
 /// Replaces the builtin `name` with another that has the same parameters.
@@ -198,7 +214,9 @@ void promoteVariables(Function& function) {
 void adaptForTranslator(Module& module, BuildGoal goal) {
   passAsOpenClC(module);
   keepInlineDefinitions(module);
+  removeUsedLists(module);
   if (goal == BuildGoal::Executable) removeUnreached(module);
+  if (goal == BuildGoal::Object) renameBlocks(module);
   refuseAssembly(module);
   renameOverloads(module, goal);
   refuseSamplerVariables(module);

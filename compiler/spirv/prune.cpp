@@ -138,7 +138,8 @@ class Pruner {
   void addLinkage(Unit& unit, const SpirvInstruction& decoration) {
     Part* part = unit.ownerOf(decoration.operand(0));
     const std::string_view text = asText(std::as_bytes(decoration.words.subspan(3)));
-    const std::string_view name = text.substr(0, text.find('\0'));
+    std::string_view name = text.substr(0, text.find('\0'));
+    if (name.starts_with(importPrefix)) name.remove_prefix(importPrefix.size());
     if (part == nullptr || name.empty()) return;
     part->linkageName = name;
 

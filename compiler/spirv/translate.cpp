@@ -1,9 +1,11 @@
 #include "compiler/spirv/translate.hpp"
 
 #include <LLVMSPIRVLib/LLVMSPIRVLib.h>
+#include <llvm/IR/Module.h>
 
 #include <sstream>
 
+#include "compiler/client/spirv_words.hpp"
 #include "compiler/spirv/adapt_module.hpp"
 #include "compiler/spirv/fold_constants.hpp"
 #include "support/error.hpp"
@@ -60,6 +62,9 @@ std::unique_ptr<llvm::Module> readSpirv(const ProgramUnit& unit, llvm::LLVMConte
   std::string reason;
   const bool succeeded = llvm::readSpirv(context, options, stream, module, reason);
   require(succeeded, CL_BUILD_PROGRAM_FAILURE, "the SPIR-V module cannot be read: {}", reason);
+  for (llvm::Function& function : *module)
+    if (function.getName().starts_with(importPrefix))
+      function.setName(function.getName().substr(importPrefix.size()).str());
   return std::unique_ptr<llvm::Module>(module);
 }
 

@@ -75,6 +75,35 @@ TEST_CASE("linked objects can each have constructors, and share a table of unkno
   CHECK(out[0] == 224);
 }
 
+TEST_CASE("linked objects keep their own functions, blocks and accuracy") {
+  const TestDevice device = cpuDevice();
+  const auto linked = [&](const std::string& user, const char* options, const std::string& owner,
+                          const char* ownersOptions) {
+    const std::array objects{device.program(user), device.program(owner)};
+    CL_OK(clCompileProgram(objects[0], 0, nullptr, options, 0, nullptr, nullptr, nullptr, nullptr));
+    CL_OK(clCompileProgram(objects[1], 0, nullptr, ownersOptions, 0, nullptr, nullptr, nullptr, nullptr));
+    const cl_program handles[] = {objects[0], objects[1]};
+    std::vector<float> out{1e30F};
+    TestProgram(device, create(clLinkProgram, device.context(), 0, nullptr, "", 2, handles, nullptr, nullptr))
+        .run("k", {}, out);
+    return out[0];
+  };
+  CHECK(
+      linked(
+          "int convert_units(int), step(int, int); kernel void k(global float* p) { *p = step(convert_units(5), 1); }",
+          "-cl-std=CLC++2021",
+          "int convert_units(int x) { return 100 * x; } inline int one = convert_units(1) / 100; int step(int x, int "
+          "y) { return x + y + one; }",
+          "-cl-std=CLC++2021") == 502);
+  CHECK(linked("float f(float); kernel void k(global float* p) { *p = f(*p); }", "-cl-unsafe-math-optimizations",
+               "float f(float x) { return length((float2)(x, 0)) / x; }", "") == 1);
+  const std::string helper =
+      "static void helper(global float* p) { if (*p == 0) enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{ *p "
+      "= 1; }); }";
+  CHECK(linked(helper + "kernel void k(global float* p) { helper(p); *p = 2; }", "-cl-std=CL2.0",
+               helper + "kernel void other(global float* p) { helper(p); }", "-cl-std=CL2.0") == 2);
+}
+
 TEST_CASE("a build with a callback refuses wrong options at once, and later calls wait for it") {
   const TestDevice device = allDevices().front();
   const Owned<cl_program> program = device.program(storeSource);

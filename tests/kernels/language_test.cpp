@@ -313,6 +313,60 @@ TEST_CASE("a program-scope list can be linked through generic pointers") {
   CHECK(out[0] == 1);
 }
 
+TEST_CASE("every kind of dynamic initialiser runs by its priority, and sees variables that refer to themselves") {
+  const TestDevice device = GENERATE(everyDevice());
+  Words out(6);
+  device
+      .build(R"(
+    struct Node { Node* next; uint value; } node = {&node, 7};
+    struct Fixed { constant Fixed* next; uint value; };
+    constant Fixed fixed = {&fixed, 9};
+    uint counter = 0;
+    uint next() { return node.next->value + popcount(counter); }
+    struct Counted { Counted() : value(++counter) {} uint value; };
+    Counted second __attribute__((init_priority(300))), first __attribute__((init_priority(200)));
+    inline uint inlined = next();
+    template <class T> struct Holder { static uint member; };
+    template <class T> uint Holder<T>::member = next();
+    kernel void k(global uint* out) {
+      constant Fixed* link = &fixed;
+      for (uint step = out[0]; step < 2; ++step) link = link->next;
+      out[0] = first.value, out[1] = second.value, out[2] = inlined, out[3] = Holder<int>::member, out[4] = link->value;
+    })",
+             "-cl-std=CLC++2021")
+      .run("k", {}, out);
+  CHECK(out == Words{1, 2, 8, 8, 9, 0});
+}
+
+TEST_CASE("a copy of a variable has what was stored through a pointer to it") {
+  const TestDevice device = GENERATE(everyDevice());
+  Words out(2);
+  device
+      .build(
+          "kernel void k(global uint* out) { long x = 0, *p = &x; *p = 5; __builtin_memcpy(out, (private char*)p, 8); "
+          "}",
+          "-cl-std=CL3.0")
+      .run("k", {}, out);
+  CHECK(out == Words{5, 0});
+}
+
+TEST_CASE("a barrier works in code for the debugger") {
+  const TestDevice device = GENERATE(everyDevice());
+  Words out(2);
+  device
+      .build(R"(
+    kernel void k(global uint* out) {
+      local uint ids[2];
+      uint id = get_local_id(0);
+      ids[id] = id + 1;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[id] = ids[1 - id];
+    })",
+             "-g")
+      .run("k", {.global = {2}, .local = {2}}, out);
+  CHECK(out == Words{2, 1});
+}
+
 TEST_CASE("a function of the host process is not a definition") {
   const TestDevice device = GENERATE(everyDevice());
   const BuildOutcome outcome = device.tryBuild("int rand(void); kernel void k(global int* out) { *out = rand(); }");

@@ -260,7 +260,7 @@ class Outliner {
   Function* body_ = nullptr;
   AllocaInst* callersFrame_ = nullptr;
   AllocaInst* frameHome_ = nullptr;  ///< Unlike a register, it holds the frame's address throughout the body.
-  uint64_t frameSize_ = 1;           ///< The first byte may be the one just past local memory.
+  uint64_t frameSize_ = 0;
 };
 
 }  // namespace
