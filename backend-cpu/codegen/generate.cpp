@@ -9,12 +9,12 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "backend-cpu/abi/entry.hpp"
+#include "backend-cpu/codegen/analysis/racing_loads.hpp"
 #include "backend-cpu/codegen/choose_gang.hpp"
 #include "backend-cpu/codegen/fence_shuffles.hpp"
 #include "backend-cpu/codegen/groups/defer_atomics.hpp"
 #include "backend-cpu/codegen/groups/entry.hpp"
 #include "backend-cpu/codegen/groups/forward_local_memory.hpp"
-#include "backend-cpu/codegen/groups/racing_loads.hpp"
 #include "backend-cpu/codegen/groups/relax_atomics.hpp"
 #include "backend-cpu/codegen/groups/skip_idle_atomics.hpp"
 #include "backend-cpu/codegen/inspect/dump.hpp"
@@ -230,7 +230,7 @@ class Pipeline {
   Function* buildEntry() {
     const Gang& gang = code_.gang;
     code_.scratch.slotsSpanGroup = !gang.isWholeGroup && !callsOf(*kernel_, Primitive::Barrier).empty();
-    if (code_.scratch.slotsSpanGroup) markRacingLoads(*kernel_);
+    if (code_.scratch.slotsSpanGroup) markRacingLoads(*kernel_, request_.assumptions.distinctArguments);
     code_.scratch.localVariableBytes = placeLocalVariables(*kernel_);
     SmallVector<Tally> tallies;
     if (request_.effort == Effort::Full && !gang.hasSerialLoops)

@@ -242,3 +242,13 @@ CASE(one_work_item_reads_and_then_writes_a_local_variable) {
   }
   out[ID] = sum;
 }
+
+// Clang loads the whole vector for either component.
+CASE(one_work_item_reads_and_then_writes_a_component) {
+  global uint2* pair = (global uint2*)(out + 2 * TOTAL) + GROUP;
+  uint seen = pair->y;
+  if (LOCAL_ID == 0) seen = pair->x;
+  if (in[0] != 0 && LOCAL_ID == 0) pair->x = 9;
+  BARRIER;
+  out[ID] = seen;
+}

@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "backend-cpu/codegen/analysis/racing_loads.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
 #include "builtins/include/collective.h"
 #include "support/llvm-releases/ir.hpp"
@@ -205,7 +206,7 @@ Shape deriveShape(const Instruction& instruction, ArrayRef<Shape> operands, cons
   if (instruction.mayWriteToMemory() && !isa<LoadInst>(instruction)) return allVarying;
   // A gang loads once for all its work-items, but the gangs of a group load at different times.
   if (const auto* load = dyn_cast<LoadInst>(&instruction);
-      load != nullptr && !lattice.isGang && (lattice.takesTurns || !load->isSimple()))
+      load != nullptr && !lattice.isGang && (lattice.takesTurns || !load->isSimple() || mayRace(*load)))
     return allVarying;
 
   Shape shape;

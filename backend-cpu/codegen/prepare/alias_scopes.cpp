@@ -1,7 +1,7 @@
 #include "backend-cpu/codegen/prepare/alias_scopes.hpp"
 
 #include <llvm/Analysis/MemoryLocation.h>
-#include <llvm/Analysis/ValueTracking.h>
+
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/MDBuilder.h>
@@ -9,24 +9,16 @@
 
 #include <map>
 
+#include "backend-cpu/codegen/analysis/memory_areas.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
 #include "backend-cpu/codegen/widen/per_lane.hpp"
-#include "compiler/passes/instructions.hpp"
+
 #include "compiler/passes/prepared_kernel.hpp"
 
 using namespace llvm;
 
 namespace tuff::cpu {
 namespace {
-
-/// Keeps the lists of scopes, which every alias query reads, short.
-constexpr size_t maxAreas = 48;
-
-/// Constant buffers are global ones.
-unsigned memorySpaceOf(const Value* pointer) {
-  const unsigned space = spaceOf(pointer);
-  return space == address_space::Constant ? address_space::Global : space;
-}
 
 /// Whether the host, or another launch, may learn from this instruction that earlier writes are visible. So may one
 /// whose memory is unknown.
@@ -37,55 +29,6 @@ bool signalsOthers(const Instruction& instruction) {
   if (isa<CallInst>(instruction)) return instruction.mayReadOrWriteMemory() && !primitiveOf(&instruction);
   return instruction.isAtomic();
 }
-
-/// Divides memory into areas that do not overlap: the objects known to be distinct, and the rest of each address space.
-class Areas {
- public:
-  using Set = uint64_t;
-
-  Areas(Function& kernel, uint64_t distinctArguments) {
-    for (const unsigned space : {address_space::Private, address_space::Global, address_space::Local})
-      restOf_[space] = allOf_[space] = Set{1} << count_++;
-    for (const Argument& parameter : kernel.args()) {
-      if (!parameter.getType()->isPointerTy()) continue;
-      const bool isDistinct = parameter.getArgNo() < 64 && (distinctArguments >> parameter.getArgNo() & 1) != 0;
-      const unsigned space = memorySpaceOf(&parameter);
-      if (space == address_space::Local ||
-          (space == address_space::Global && (isDistinct || parameter.hasNoAliasAttr())))
-        add(parameter);
-    }
-    for (const GlobalVariable& variable : kernel.getParent()->globals())
-      if (memorySpaceOf(&variable) == address_space::Local) add(variable);
-  }
-
-  [[nodiscard]] unsigned count() const { return count_; }
-  [[nodiscard]] Set ownArea(const Value* object) const { return own_.lookup(object); }
-
-  [[nodiscard]] Set reachedBy(const Value* pointer) const {
-    SmallVector<const Value*> objects;
-    getUnderlyingObjects(pointer, objects, nullptr, 0);
-    Set areas = 0;
-    for (const Value* object : objects) {
-      const unsigned space = memorySpaceOf(memorySpaceOf(object) == address_space::Generic ? pointer : object);
-      if (space > address_space::Local) return ~Set{0};
-      if (ownArea(object) != 0)
-        areas |= ownArea(object);
-      else
-        areas |= isa<Argument, GlobalVariable>(object) ? restOf_[space] : allOf_[space];
-    }
-    return areas;
-  }
-
- private:
-  void add(const Value& object) {
-    if (count_ < maxAreas) allOf_[memorySpaceOf(&object)] |= own_[&object] = Set{1} << count_++;
-  }
-
-  unsigned count_ = 0;
-  std::array<Set, address_space::Local + 1> restOf_{};
-  std::array<Set, address_space::Local + 1> allOf_{};
-  DenseMap<const Value*, Set> own_;
-};
 
 }  // namespace
 
