@@ -52,6 +52,7 @@ struct Shader {
   /// Offsets of the 32-bit words in the argument block that are specialisation constants.
   std::vector<uint32_t> specializedWords;
   Bytes constants;  ///< At DispatchInputs::constantsAddress.
+  uint64_t constantsAlignment = 1;
   /// Offsets of the 64-bit words in `constants` to which their address must be added.
   std::vector<uint64_t> relocations;
   uint64_t scratchSize = 0;  ///< For each work-item of a dispatch.

@@ -18,11 +18,12 @@ bool mayBeUndone(const CastInst& conversion) {
 
 /// Lavapipe 25 simplifies `x + 0`, `0 - x` and `0 / x` whatever the special values, and loses a sign that it sees being
 /// copied. NVIDIA's driver seems to get a swap of two bytes wrong. Returns the operand that misleads them.
-std::optional<unsigned> misleadingConstant(const BinaryOperator& operation) {
+std::optional<unsigned> misleadingConstant(const Instruction& operation) {
   using namespace PatternMatch;
   if (match(&operation, m_FAdd(m_Value(), m_PosZeroFP())) || match(&operation, m_And(m_Value(), m_SignMask())))
     return 1;
   if (operation.getType()->isIntegerTy(16) && match(&operation, m_LShr(m_Value(), m_SpecificInt(8)))) return 1;
+  if (match(&operation, m_Intrinsic<Intrinsic::fmuladd>(m_Value(), m_Value(), m_PosZeroFP()))) return 2;
   if (match(&operation, m_FSub(m_PosZeroFP(), m_Value())) || match(&operation, m_FDiv(m_AnyZeroFP(), m_Value())))
     return 0;
   return std::nullopt;
@@ -39,7 +40,7 @@ Value* hide(Value* value, Instruction* place) {
 }  // namespace
 
 void hideIdentities(Function& function) {
-  for (BinaryOperator* operation : instructionsOf<BinaryOperator>(function))
+  for (Instruction* operation : instructionsOf(function))
     if (const std::optional<unsigned> index = misleadingConstant(*operation))
       operation->setOperand(*index, hide(operation->getOperand(*index), operation));
   for (CastInst* conversion : instructionsOf<CastInst>(function)) {

@@ -18,7 +18,9 @@ class Packer {
 
   /// Packs the variable, and those that it points to, on first use.
   uint64_t offsetOf(const GlobalVariable& variable) {
-    const uint64_t offset = alignTo(shader_.constants.size(), layout_.getPreferredAlign(&variable));
+    const Align alignment = layout_.getPreferredAlign(&variable);
+    shader_.constantsAlignment = std::max(shader_.constantsAlignment, alignment.value());
+    const uint64_t offset = alignTo(shader_.constants.size(), alignment);
     if (const auto [known, isNew] = offsets_.try_emplace(&variable, offset); !isNew) return known->second;
     if (!variable.hasInitializer()) unsupported(variable);
     shader_.constants.resize(offset + std::max<uint64_t>(layout_.getTypeAllocSize(variable.getValueType()), 1));

@@ -1,8 +1,10 @@
 // Walks the dominator tree. A block with one predecessor is placed right where that branches to it. A join is placed
 // after all that comes before it under its immediate dominator, and behind a flag if a path that is bound elsewhere
-// passes there too. Phis and flags live in variables until the new blocks stand.
+// passes there too. Phis and flags live in variables until the new blocks stand. A function that would nest too deeply
+// is flat instead: every block is a join of its loop's header, or of the entry.
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
@@ -34,10 +36,29 @@ struct Scope {
   BasicBlock* merge = nullptr;
 };
 
+/// Vulkan allows more, but lavapipe goes wrong from 80 levels on. An unrolled search has one for each element.
+bool nestsTooDeeply(Function& function, const DominatorTree& dominators) {
+  constexpr unsigned maxDepth = 64;
+  const PostDominatorTree postDominators(function);
+  const ReversePostOrderTraversal<Function*> order(&function);
+  DenseMap<const BasicBlock*, unsigned> depths;
+  for (const BasicBlock* block : drop_begin(order)) {
+    const BasicBlock* parent = dominators[block]->getIDom()->getBlock();
+    const unsigned depth = depths.lookup(parent) + (postDominators.dominates(block, parent) ? 0 : 1);
+    if (depth > maxDepth) return true;
+    depths[block] = depth;
+  }
+  return false;
+}
+
 class Structurizer {
  public:
   explicit Structurizer(Function& function)
-      : function_(function), dominators_(function), loops_(dominators_), builder_(function.getContext()) {}
+      : function_(function),
+        dominators_(function),
+        loops_(dominators_),
+        isFlat_(nestsTooDeeply(function, dominators_)),
+        builder_(function.getContext()) {}
 
   Constructs run() {
     dismantle();
@@ -46,17 +67,33 @@ class Structurizer {
     for (BasicBlock& block : make_early_inc_range(function_))
       if (block.empty()) block.eraseFromParent();
     dominators_.recalculate(function_);
+    for (Instruction* value : isFlat_ ? instructionsOf(function_) : std::vector<Instruction*>())
+      if (any_of(value->uses(), [&](const Use& use) { return !dominators_.dominates(value, use); }))
+        DemoteRegToStack(*value);
     PromoteMemToReg(instructionsOf<AllocaInst>(function_), dominators_);
     return std::move(constructs_);
   }
 
  private:
+  /// The block after whose branch `block` is placed as a join, or null if it is none.
+  BasicBlock* ownerOfJoin(BasicBlock* block) {
+    const Loop* loop = loops_.getLoopFor(block);
+    const bool isHeader = loops_.isLoopHeader(block);
+    if (isFlat_ && !block->isEntryBlock()) {
+      const Loop* scope = isHeader ? loop->getParentLoop() : loop;
+      return scope ? scope->getHeader() : &function_.getEntryBlock();
+    }
+    if (isHeader || !block->hasNPredecessorsOrMore(2) || nodes_[block].onlyReturns) return nullptr;
+    BasicBlock* dominator = dominators_[block]->getIDom()->getBlock();
+    return loops_.getLoopFor(dominator) == loop ? dominator : nullptr;
+  }
+
   void dismantle() {
     const ReversePostOrderTraversal<Function*> order(&function_);
     for (BasicBlock* block : order) nodes_.try_emplace(block);
     for (BasicBlock* block : order) {
       Node& node = nodes_[block];
-      node.onlyReturns = block->size() == 1 && succ_empty(block);
+      node.onlyReturns = !isFlat_ && block->size() == 1 && succ_empty(block);
       while (auto* phi = dyn_cast<PHINode>(&block->front()))
         if (AllocaInst* variable = DemotePHIToStack(phi)) node.phis.push_back(variable);
 
@@ -64,10 +101,9 @@ class Structurizer {
       if (loops_.isLoopHeader(block)) {
         node.loopExit = loop->getUniqueExitBlock();
         if (!node.loopExit && !loop->hasNoExitBlocks()) unsupported(*block->getTerminator());
-      } else if (block->hasNPredecessorsOrMore(2) && !node.onlyReturns) {
-        BasicBlock* dominator = dominators_[block]->getIDom()->getBlock();
-        if (loops_.getLoopFor(dominator) != loop) continue;
-        nodes_[dominator].joins.push_back(block);
+      }
+      if (BasicBlock* owner = ownerOfJoin(block)) {
+        nodes_[owner].joins.push_back(block);
         node.isBound = new AllocaInst(builder_.getInt1Ty(), 0, "", function_.getEntryBlock().begin());
       }
     }
@@ -128,7 +164,11 @@ class Structurizer {
       builder_.CreateStore(builder_.getTrue(), nodes_[target].isBound);
       return {target};
     }
-    return loops_.isLoopHeader(target) ? placeLoop(target, scope) : placeBlock(target, scope);
+    return place(target, scope);
+  }
+
+  Destinations place(BasicBlock* block, Scope scope) {
+    return loops_.isLoopHeader(block) ? placeLoop(block, scope) : placeBlock(block, scope);
   }
 
   Destinations placeLoop(BasicBlock* header, Scope outer) {
@@ -154,7 +194,7 @@ class Structurizer {
     Destinations pending = placeBranch(node, scope);
     for (BasicBlock* join : node.joins) {
       const auto placeJoin = [&] {
-        const Destinations further = placeBlock(join, scope);
+        const Destinations further = place(join, scope);
         pending.insert(further.begin(), further.end());
       };
       pending.erase(join);
@@ -204,6 +244,7 @@ class Structurizer {
   Function& function_;
   DominatorTree dominators_;
   LoopInfo loops_;
+  bool isFlat_;
   IRBuilder<> builder_;
   DenseMap<BasicBlock*, Node> nodes_;
   Constructs constructs_;

@@ -53,12 +53,12 @@ LoadedShader::LoadedShader(const LogicalDevice& device, const ProgramBinary& pro
 
 void LoadedShader::uploadConstants() {
   Bytes bytes = std::move(shader_.constants);
-  constants_ = std::make_unique<Buffer>(device_, bytes.size(), Buffer::Use::Constants);
+  constants_ = std::make_unique<Buffer>(device_, bytes.size() + shader_.constantsAlignment - 1, Buffer::Use::Constants);
   for (const uint64_t offset : shader_.relocations) {
     const uint64_t address = constantsAddress() + wordAt(bytes, offset);
     std::memcpy(&bytes[offset], &address, sizeof address);
   }
-  std::ranges::copy(bytes, constants_->hostPointer());
+  std::ranges::copy(bytes, constants_->hostPointer() + (constantsAddress() - constants_->deviceAddress()));
 }
 
 Dispatches LoadedShader::dispatchesOf(NDRange range) const {

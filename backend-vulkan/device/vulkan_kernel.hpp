@@ -15,7 +15,9 @@ class LoadedShader {
   LoadedShader(const LogicalDevice& device, const ProgramBinary& program, const KernelInfo& kernel, Bytes variant);
 
   [[nodiscard]] const Shader& shader() const { return shader_; }
-  [[nodiscard]] uint64_t constantsAddress() const { return constants_ ? constants_->deviceAddress() : 0; }
+  [[nodiscard]] uint64_t constantsAddress() const {
+    return constants_ ? roundUp(constants_->deviceAddress(), shader_.constantsAlignment) : 0;
+  }
   /// Throws if one work-group needs more scratch memory than the device can give.
   [[nodiscard]] Dispatches dispatchesOf(NDRange range) const;
   VkPipeline pipelineFor(const Launch& launch, const Dispatch& dispatch);

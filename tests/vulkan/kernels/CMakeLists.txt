@@ -1,1 +1,1 @@
-tuff_test(vulkan_kernel_tests tuff_test_support)
+tuff_test(vulkan_kernel_tests tuff_test_support tuff_support)

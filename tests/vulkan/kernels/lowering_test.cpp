@@ -1,5 +1,7 @@
 // Kernels that take the rarer paths of the Vulkan back end. Every device must agree on them.
+#include <fmt/core.h>
 #include <algorithm>
+
 #include <cmath>
 #include <numeric>
 
@@ -15,6 +17,27 @@ std::vector<T> tabulate(size_t count, auto element) {
   values.reserve(count);
   for (size_t index = 0; index < count; ++index) values.push_back(T(element(index)));
   return values;
+}
+
+TEST_CASE("hundreds of branches may each depend on the one before") {
+  const TestDevice device = GENERATE(everyDevice());
+  const std::string step =
+      GENERATE("if (in[{0}] == id) *out = {0}; else ", "if (in[{0}] == id) {{ *out = {0}; return; }}");
+  std::vector<cl_int> descending(120);
+  std::iota(descending.rbegin(), descending.rend(), 0);
+  std::string source =
+      "kernel void k(global int* out, global const int* in, int turns) { int id = get_global_id(0); out += id;"
+      "for (int turn = 0; turn < turns; ++turn) {";
+  for (size_t index = 0; index < descending.size(); ++index) source += fmt::format(fmt::runtime(step), index);
+  CHECK(device.run<cl_int>(source + "*out = -1; } }", {.global = {120}}, descending, 2) == descending);
+}
+
+TEST_CASE("a constant array has the alignment that it asks for") {
+  const TestDevice device = GENERATE(everyDevice());
+  CHECK(device.run<cl_ulong>(R"(
+    constant int table[2] __attribute__((aligned(4096))) = {1, 2};
+    kernel void k(global ulong* out, ulong mask, int i) { *out = ((ulong)table & mask) + table[i]; })",
+                             {}, cl_ulong{4095}, 1)[0] == 2);
 }
 
 }  // namespace
@@ -124,6 +147,8 @@ TEST_CASE("the two bytes of a short can be swapped") {
 TEST_CASE("adding zero clears the sign of zero") {
   const TestDevice device = GENERATE(everyDevice());
   CHECK(device.run<cl_uint>("kernel void k(global float* out, float x) { *out = x + 0.0f; }", {}, -0.0F)[0] == 0);
+  CHECK(device.run<cl_uint>("kernel void k(global float* out, float x, float y) { *out = x * y + 0.0f; }", {}, -0.0F,
+                            1.0F)[0] == 0);
 }
 
 TEST_CASE("zero minus zero is plus zero, and zero over zero is no number") {
