@@ -13,7 +13,7 @@ using State = RecordedLaunch::State;
 
 /// Finds now whatever would fail when the launch is enqueued, and has its code generated.
 void complete(State& state, const CommandBuffer& buffer) {
-  state.keptAlive = state.arguments->boundMemory();
+  state.keptAlive = state.arguments->boundMemory(buffer.queue().slot());
   if (!state.arguments->hasAllArguments()) return;
   Job trial(buffer.context(), buffer.queue().slot());
   state.arguments->addLaunch(trial, state.range);

@@ -10,7 +10,7 @@ void AddressedBuffers::add(uint32_t slot, uint64_t address, const std::shared_pt
     std::erase_if(buffers_, [](const auto& entry) { return entry.second.expired(); });
     sizeToPruneAt_ = 2 * buffers_.size() + 16;
   }
-  buffers_[{slot, address}] = buffer;
+  buffers_.emplace(std::pair(slot, address), buffer);
 }
 
 std::shared_ptr<Memory> AddressedBuffers::find(uint32_t slot, uint64_t address) const {

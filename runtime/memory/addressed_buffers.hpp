@@ -20,7 +20,8 @@ class AddressedBuffers {
 
  private:
   mutable std::mutex mutex_;
-  std::map<std::pair<uint32_t, uint64_t>, std::weak_ptr<Memory>> buffers_;
+  /// Several may use the same memory of the application's.
+  std::multimap<std::pair<uint32_t, uint64_t>, std::weak_ptr<Memory>> buffers_;
   size_t sizeToPruneAt_ = 0;
 };
 

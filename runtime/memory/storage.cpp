@@ -12,6 +12,28 @@ namespace {
 
 /// Bounds the host memory that a transfer between two devices with private memory takes.
 constexpr uint64_t stagingSize = uint64_t{16} << 20;
+/// Of ranges that a migration submits at once.
+constexpr size_t maxBatch = 4096;
+
+uint64_t offsetOfRow(uint64_t row, const Size3& extent, uint64_t rowPitch, uint64_t slicePitch) {
+  return row / extent[1] * slicePitch + row % extent[1] * rowPitch;
+}
+
+void forEachRow(uint64_t offset, const Rows& rows, const auto& visit) {
+  for (uint64_t row = 0; row < rows.extent[1] * rows.extent[2]; ++row) {
+    const uint64_t start = offset + offsetOfRow(row, rows.extent, rows.rowPitch, rows.slicePitch);
+    visit(ByteRange{start, start + rows.extent[0]});
+  }
+}
+
+void passThroughHost(Device& sender, Allocation& from, Device& receiver, Allocation& to, ByteRange range) {
+  Bytes staging(std::min(range.size(), stagingSize));
+  for (uint64_t offset = range.begin; offset < range.end; offset += staging.size()) {
+    const uint64_t size = std::min<uint64_t>(staging.size(), range.end - offset);
+    runNow(sender, Copy{{&from, offset}, hostLocation(staging.data()), {size, 1, 1}});
+    upload(receiver, to, offset, {staging.data(), size});
+  }
+}
 
 }  // namespace
 
@@ -45,10 +67,13 @@ void Storage::initialize(const Location& source, const Size3& extent, uint64_t r
   Device& device = context_.backend(home_);
   Allocation& allocation = allocationOn(home_);
   const auto* bytes = reinterpret_cast<const std::byte*>(source.offset);
-  if (extent[1] > 1 || extent[2] > 1) {
+  // The caller may be a callback on a thread of the CPU device, which must not wait for that device.
+  if (!allocation.hostPointer()) {
     runNow(device, Copy{source, {&allocation, 0, rowPitch, slicePitch}, extent});
   } else if (bytes != allocation.hostPointer()) {
-    upload(device, allocation, 0, {bytes, extent[0]});
+    for (uint64_t row = 0; row < extent[1] * extent[2]; ++row)
+      upload(device, allocation, offsetOfRow(row, extent, rowPitch, slicePitch),
+             {bytes + offsetOfRow(row, extent, source.rowPitch, source.slicePitch), extent[0]});
   }
   if (validCopies_) validCopies_->noteWrite(replicas_[home_].copy, {0, size_});
 }
@@ -101,45 +126,70 @@ std::byte* Storage::mappingBase(Slot slot) {
   return mappingMemory_.get();
 }
 
-std::vector<ValidCopies::Gap> Storage::gapsBefore(Access access, unsigned copy, ByteRange range) const {
-  return access == Access::Overwrite ? std::vector<ValidCopies::Gap>() : validCopies_->gaps(copy, range);
+/// What lies between the rows may belong to a mapping, which no migration must overwrite.
+bool Storage::goesByRows(const StorageUse& use) const {
+  return use.rows && (use.access == Access::Overwrite || isMappedInParts_);
 }
 
-bool Storage::tryUse(Slot slot, ByteRange range, Access access) {
+std::vector<ValidCopies::Gap> Storage::gapsBefore(const StorageUse& use, unsigned copy, bool byRows) const {
+  if (use.access == Access::Overwrite || (byRows && use.access == Access::Write)) return {};
+  std::vector<ValidCopies::Gap> gaps = validCopies_->gaps(copy, use.range);
+  if (!byRows || gaps.empty()) return gaps;
+  gaps.clear();
+  forEachRow(use.range.begin, *use.rows,
+             [&](ByteRange row) { std::ranges::copy(validCopies_->gaps(copy, row), std::back_inserter(gaps)); });
+  return gaps;
+}
+
+void Storage::noteUse(const StorageUse& use, unsigned copy, bool byRows) {
+  if (use.access == Access::Read) return;
+  if (!byRows) return validCopies_->noteWrite(copy, use.range);
+  forEachRow(use.range.begin, *use.rows, [&](ByteRange row) { validCopies_->noteWrite(copy, row); });
+}
+
+bool Storage::tryUse(Slot slot, const StorageUse& use) {
   // A migration holds the lock for long, and the caller may be the very thread that it waits for.
   const std::unique_lock lock(validityMutex_, std::try_to_lock);
   const unsigned copy = replicas_[slot].copy;
-  if (!lock || !gapsBefore(access, copy, range).empty()) return false;
-  if (access != Access::Read) validCopies_->noteWrite(copy, range);
+  const bool byRows = goesByRows(use);
+  if (!lock || !gapsBefore(use, copy, byRows).empty()) return false;
+  noteUse(use, copy, byRows);
   return true;
 }
 
-void Storage::migrateAndUse(Slot slot, ByteRange range, Access access) {
+void Storage::migrateAndUse(Slot slot, const StorageUse& use) {
   const std::lock_guard lock(validityMutex_);
   const unsigned copy = replicas_[slot].copy;
-  for (const ValidCopies::Gap& gap : gapsBefore(access, copy, range)) {
-    transfer(firstSlotOfCopy_[gap.source], slot, gap.range);
-    validCopies_->noteRefresh(copy, gap.range);
+  const bool byRows = goesByRows(use);
+  const std::vector<ValidCopies::Gap> gaps = gapsBefore(use, copy, byRows);
+  for (std::span rest = gaps; !rest.empty();) {
+    size_t count = 1;
+    while (count < std::min(rest.size(), maxBatch) && rest[count].source == rest[0].source) ++count;
+    transfer(firstSlotOfCopy_[rest[0].source], slot, rest.first(count));
+    for (const ValidCopies::Gap& gap : rest.first(count)) validCopies_->noteRefresh(copy, gap.range);
+    rest = rest.subspan(count);
   }
-  if (access != Access::Read) validCopies_->noteWrite(copy, range);
+  noteUse(use, copy, byRows);
 }
 
-void Storage::transfer(Slot source, Slot target, ByteRange range) {
+void Storage::transfer(Slot source, Slot target, std::span<const ValidCopies::Gap> gaps) {
   Allocation& from = allocationOn(source);
   Allocation& to = allocationOn(target);
-  const auto download = [&](uint64_t offset, std::byte* bytes, uint64_t size) {
-    runNow(context_.backend(source), Copy{{&from, offset}, hostLocation(bytes), {size, 1, 1}});
-  };
+  Device& sender = context_.backend(source);
   Device& receiver = context_.backend(target);
-
-  if (from.hostPointer()) return upload(receiver, to, range.begin, {from.hostPointer() + range.begin, range.size()});
-  if (to.hostPointer()) return download(range.begin, to.hostPointer() + range.begin, range.size());
-  Bytes staging(std::min(range.size(), stagingSize));
-  for (uint64_t offset = range.begin; offset < range.end; offset += staging.size()) {
-    const uint64_t size = std::min<uint64_t>(staging.size(), range.end - offset);
-    download(offset, staging.data(), size);
-    upload(receiver, to, offset, {staging.data(), size});
+  std::vector<Command> copies;
+  for (const auto& [range, unused] : gaps) {
+    const Size3 extent{range.size(), 1, 1};
+    if (from.hostPointer() && to.hostPointer())
+      upload(receiver, to, range.begin, {from.hostPointer() + range.begin, range.size()});
+    else if (from.hostPointer())
+      copies.emplace_back(Copy{hostLocation(from.hostPointer() + range.begin), {&to, range.begin}, extent});
+    else if (to.hostPointer())
+      copies.emplace_back(Copy{{&from, range.begin}, hostLocation(to.hostPointer() + range.begin), extent});
+    else
+      passThroughHost(sender, from, receiver, to, range);
   }
+  if (!copies.empty()) runNow(from.hostPointer() ? receiver : sender, copies);
 }
 
 }  // namespace tuff

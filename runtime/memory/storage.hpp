@@ -17,6 +17,19 @@ enum class Access : uint8_t {
   Overwrite,  ///< Of every byte, so the old ones need not be there.
 };
 
+/// Strided bytes with gaps between them.
+struct Rows {
+  Size3 extent;
+  uint64_t rowPitch = 0;
+  uint64_t slicePitch = 0;
+};
+
+struct StorageUse {
+  ByteRange range;
+  Access access;
+  const Rows* rows = nullptr;  ///< If it concerns only those parts of the range.
+};
+
 /// The bytes behind a buffer or image and all views of it: an allocation on each device that uses them, kept
 /// coherent. Devices that can use the same memory share one copy.
 class Storage {
@@ -39,14 +52,12 @@ class Storage {
   void noteMappingForWriting(uint64_t byteCount) {
     if (byteCount < size_) isMappedInParts_ = true;
   }
-  /// Whether the host has ever been let write a part, while commands may use the rest.
-  [[nodiscard]] bool isMappedInParts() const { return isMappedInParts_; }
 
   /// Records a use that is about to begin, unless the device lacks some of the bytes. Contexts with one device need
   /// neither this nor `migrateAndUse`.
-  bool tryUse(Slot slot, ByteRange range, Access access);
+  bool tryUse(Slot slot, const StorageUse& use);
   /// Records the use, after waiting for a transfer of what the device lacks.
-  void migrateAndUse(Slot slot, ByteRange range, Access access);
+  void migrateAndUse(Slot slot, const StorageUse& use);
 
  private:
   struct Replica {
@@ -61,15 +72,17 @@ class Storage {
   Allocation& allocate(Slot slot);
   [[nodiscard]] std::byte* memoryToShareWith(const Capabilities& device) const;
   unsigned copyThatIs(const Allocation& allocation, Slot slot);
-  [[nodiscard]] std::vector<ValidCopies::Gap> gapsBefore(Access access, unsigned copy, ByteRange range) const;
-  void transfer(Slot source, Slot target, ByteRange range);
+  [[nodiscard]] bool goesByRows(const StorageUse& use) const;
+  [[nodiscard]] std::vector<ValidCopies::Gap> gapsBefore(const StorageUse& use, unsigned copy, bool byRows) const;
+  void noteUse(const StorageUse& use, unsigned copy, bool byRows);
+  void transfer(Slot source, Slot target, std::span<const ValidCopies::Gap> gaps);
 
   Context& context_;
   uint64_t size_;
   std::byte* applicationMemory_;
   Slot home_;
   std::vector<Replica> replicas_;
-  std::atomic<bool> isMappedInParts_ = false;
+  std::atomic<bool> isMappedInParts_ = false;  ///< The host has been let write a part, while commands use the rest.
 
   std::mutex allocationMutex_;
   std::vector<std::unique_ptr<Allocation>> allocations_;  ///< Later ones may import earlier ones.

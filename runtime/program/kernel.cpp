@@ -122,11 +122,22 @@ void Kernel::requireArguments() const {
           unset - bindings_.begin(), info_->name);
 }
 
-std::vector<std::shared_ptr<Memory>> Kernel::boundMemory() const {
+uint64_t Kernel::devicePointer(size_t index) const {
+  uint64_t address = 0;
+  std::memcpy(&address, &block_[info_->arguments[index].offset], sizeof address);
+  return address;
+}
+
+std::vector<std::shared_ptr<Memory>> Kernel::boundMemory(Slot slot) const {
   std::vector<std::shared_ptr<Memory>> bound;
-  for (const Binding& binding : bindings_) {
-    if (auto memory = binding.memory.lock()) bound.push_back(std::move(memory));
+  const AddressedBuffers& addressed = context().addressedBuffers();
+  for (size_t index = 0; index < bindings_.size(); ++index) {
+    const Binding& binding = bindings_[index];
+    bound.push_back(binding.kind == Binding::Kind::DevicePointer ? addressed.find(slot, devicePointer(index))
+                                                                 : binding.memory.lock());
   }
+  for (const uint64_t address : indirectAddresses_) bound.push_back(addressed.find(slot, address));
+  std::erase(bound, nullptr);
   return bound;
 }
 

@@ -54,7 +54,7 @@ class Kernel final : public Object<cl_kernel, ObjectKind::Kernel, CL_INVALID_KER
   /// Throws CL_INVALID_KERNEL_ARGS unless all are set.
   void requireArguments() const;
   /// Strong references to the memory objects among the arguments.
-  [[nodiscard]] std::vector<std::shared_ptr<Memory>> boundMemory() const;
+  [[nodiscard]] std::vector<std::shared_ptr<Memory>> boundMemory(Slot slot) const;
   /// Of its own variables and its arguments.
   [[nodiscard]] uint64_t localMemorySize(Slot slot) const;
   [[nodiscard]] uint64_t subGroupSize(Slot slot) const;
@@ -84,6 +84,8 @@ class Kernel final : public Object<cl_kernel, ObjectKind::Kernel, CL_INVALID_KER
 
   [[nodiscard]] const Code& codeOn(Slot slot) const;
   [[nodiscard]] std::vector<LaunchCheck::Extent> extents(Slot slot) const;
+
+  [[nodiscard]] uint64_t devicePointer(size_t index) const;
 
   Ref<Program> program_;
   std::vector<Code> code_;  ///< By slot.

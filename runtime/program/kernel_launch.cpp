@@ -115,12 +115,7 @@ class Kernel::ArgumentWriter {
       case Binding::Kind::Bytes:         return;
       case Binding::Kind::Local:         return store(argument, placeLocal(localSize_, binding.localSize));
       case Binding::Kind::Memory:        return writeMemory(index, argument, binding.memory.lock());
-      case Binding::Kind::DevicePointer: {
-        uint64_t address = 0;
-        std::memcpy(&address, &block_[argument.offset], sizeof address);
-        largest_ = UINT64_MAX;
-        return useBufferAt(address);
-      }
+      case Binding::Kind::DevicePointer: largest_ = UINT64_MAX; return useBufferAt(kernel_.devicePointer(index));
       case Binding::Kind::HostPointer:
         require(job_.device().capabilities().sharedVirtualMemory != 0, CL_INVALID_OPERATION,
                 "argument {} is a pointer to shared memory, which the device does not have", index);
@@ -148,7 +143,9 @@ class Kernel::ArgumentWriter {
   void useBufferAt(uint64_t address) {
     distinct_.giveUp();
     std::shared_ptr<Memory> buffer = job_.context().addressedBuffers().find(job_.slot(), address);
-    if (buffer) job_.use(std::move(buffer), Access::Write);
+    if (!buffer) return;
+    const Access access = buffer->kernelsMayWrite() ? Access::Write : Access::Read;
+    job_.use(std::move(buffer), access);
   }
 
   void writeHidden(const ArgumentInfo& argument) {

@@ -53,6 +53,7 @@ class Family {
       child.endTime = hostNanoseconds();
       finish(&child);
     }
+    area_.reset();
     require(children_.empty(), CL_OUT_OF_RESOURCES, "an enqueued block waits for a user event that nothing sets");
     require(!hasFailed_, CL_OUT_OF_RESOURCES, "an enqueued block was terminated");
     return endTime;

@@ -41,26 +41,21 @@ Location Job::locate(const Place& place, const Size3& extent, Access access) {
   if (access != Access::Read) memory->requireMutable();
   const Location location{&memory->storage().allocationOn(slot_), memory->offsetInStorage() + place.offset,
                           place.rowPitch, place.slicePitch};
-  // What lies between the rows may belong to a mapping, which no migration must overwrite.
-  const bool hasGaps = !isContiguous(place, extent);
-  const bool goesByRows =
-      hasGaps && context_.slotCount() > 1 && (access == Access::Overwrite || memory->storage().isMappedInParts());
-  if (access == Access::Write && (goesByRows || !hasGaps)) access = Access::Overwrite;
   const uint64_t reach = extent[0] + (extent[1] - 1) * place.rowPitch + (extent[2] - 1) * place.slicePitch;
-  const Size3 used = goesByRows ? extent : Size3{reach, 1, 1};
-  for (uint64_t row = 0; row < used[1] * used[2]; ++row) {
-    const uint64_t start = location.offset + row / used[1] * place.slicePitch + row % used[1] * place.rowPitch;
-    uses_.push_back({memory->shared(), {start, start + used[0]}, access});
-  }
+  StorageUse use{{location.offset, location.offset + reach}, access};
+  if (!isContiguous(place, extent))
+    use.rows =
+        std::pmr::polymorphic_allocator(&arena_).new_object<Rows>(Rows{extent, place.rowPitch, place.slicePitch});
+  else if (access == Access::Write)
+    use.access = Access::Overwrite;
+  uses_.push_back({memory->shared(), use});
   return location;
 }
 
 void Job::copy(const Place& source, const Place& target, const Size3& extent) {
   if (isEmpty(extent)) return;
   const Size3 merged = isContiguous(source, extent) && isContiguous(target, extent) ? asOneRow(extent) : extent;
-  const Location origin = locate(source, merged, Access::Read);
-  const size_t usesBeforeTarget = uses_.size();
-  const Copy copy{origin, locate(target, merged, Access::Write), merged};
+  const Copy copy{locate(source, merged, Access::Read), locate(target, merged, Access::Write), merged};
 
   // A map of memory that the host can see, or a read of a buffer into the memory that it uses, moves nothing.
   const auto hostAddress = [](const Location& location) -> uint64_t {
@@ -73,10 +68,9 @@ void Job::copy(const Place& source, const Place& target, const Size3& extent) {
   const uint64_t from = hostAddress(copy.source);
   if (from == 0 || from != hostAddress(copy.target) || !pitchesAgree) {
     commands_.emplace_back(copy);
-  } else if (target.memory && context_.slotCount() > 1) {
+  } else if (target.memory) {
     // The new bytes are in place already, and no migration may put old ones over them.
-    uses_.resize(usesBeforeTarget);
-    locate(target, merged, Access::Overwrite);
+    uses_.back().use.access = Access::Overwrite;
   }
 }
 
@@ -93,6 +87,9 @@ void Job::transferMapped(Memory& memory, const Mapping& mapping, void* pointer, 
     copy(outside, inside, mapping.extent);
   } else if (mapping.flags != CL_MAP_WRITE_INVALIDATE_REGION && !memory.isAlwaysOnHost()) {
     copy(inside, outside, mapping.extent);
+  } else {
+    // It moves nothing, but must wait for a migration that is under way.
+    uses_.push_back({memory.shared(), {{}, Access::Read}});
   }
 }
 
@@ -115,7 +112,7 @@ void Job::use(std::shared_ptr<Memory> memory, Access access) {
   memory->storage().allocationOn(slot_);
   const ByteRange range{memory->offsetInStorage(), memory->offsetInStorage() + memory->size()};
   if (uses_.empty()) uses_.reserve(4);
-  uses_.push_back({std::move(memory), range, access});
+  uses_.push_back({std::move(memory), {range, access}});
 }
 
 std::span<std::byte> Job::allocateArguments(size_t size) {
@@ -154,13 +151,13 @@ void Job::append(const Job& other) {
 }
 
 bool Job::tryAcquireMemory() {
-  return context_.slotCount() == 1 || std::ranges::all_of(uses_, [&](const MemoryUse& use) {
-           return use.memory->storage().tryUse(slot_, use.range, use.access);
+  return context_.slotCount() == 1 || std::ranges::all_of(uses_, [&](const MemoryUse& each) {
+           return each.memory->storage().tryUse(slot_, each.use);
          });
 }
 
 void Job::acquireMemory() {
-  for (const MemoryUse& use : uses_) use.memory->storage().migrateAndUse(slot_, use.range, use.access);
+  for (const MemoryUse& each : uses_) each.memory->storage().migrateAndUse(slot_, each.use);
 }
 
 void Job::runAndWait() {

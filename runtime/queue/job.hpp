@@ -78,8 +78,7 @@ class Job {
  private:
   struct MemoryUse {
     std::shared_ptr<Memory> memory;
-    ByteRange range;  ///< In the storage.
-    Access access;
+    StorageUse use;
   };
   struct PrintfBuffer {
     std::shared_ptr<Executable> executable;

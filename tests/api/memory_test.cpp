@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cfenv>
 #include <future>
 #include <numeric>
 
+#include "tests/support/events.hpp"
 #include "tests/support/test_device.hpp"
 
 namespace tuff::test {
@@ -213,6 +215,33 @@ TEST_CASE("an image takes its pixels from the host with the given pitches") {
   CHECK(readImage(device, plane, {}, region) == Content{62, 63, 82, 83});
 }
 
+TEST_CASE("a destructor callback can create an image with content") {
+  const TestDevice device = cpuDevice();
+  struct Shared {
+    cl_context context;
+    Content pixels = Content(4 << 20);
+    std::atomic<int> created = 0;
+  } shared{device.context()};
+  const auto call = [](cl_mem, void* data) {
+    auto& state = *static_cast<Shared*>(data);
+    const Owned image(
+        clCreateImage2D(state.context, CL_MEM_COPY_HOST_PTR, &oneByte, 2048, 2048, 0, state.pixels.data(), nullptr));
+    state.created += image != nullptr;
+  };
+  constexpr int rounds = 30;
+  for (int round = 0; round < rounds; ++round) {
+    const Owned<cl_event> gate = create(clCreateUserEvent, device.context());
+    {
+      const Owned<cl_mem> buffer = device.buffer(shared.pixels);
+      CL_OK(clSetMemObjectDestructorCallback(buffer, call, &shared));
+      CL_OK(clEnqueueFillBuffer(device.queue(), buffer, "x", 1, 0, shared.pixels.size(), 1, gate.list(), nullptr));
+    }
+    CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL_OK(clFinish(device.queue()));
+  }
+  CHECK(eventually([&] { return shared.created == rounds; }));
+}
+
 TEST_CASE("tiles of an image can be mapped for writing at the same time, while another device has its pixels") {
   const std::vector<cl_device_id> devices = allDevices();
   const auto context = create(clCreateContext, nullptr, devices.size(), devices.data(), nullptr, nullptr);
@@ -224,6 +253,15 @@ TEST_CASE("tiles of an image can be mapped for writing at the same time, while a
   CL_OK(clEnqueueFillImage(filling, image, color, Triple{}.data(), whole.data(), 0, nullptr, nullptr));
   CL_OK(clFinish(filling));
 
+  Content pixels(6);
+  const auto readRight = [&](cl_command_queue queue, const Owned<cl_event>& after) {
+    CL_OK(clEnqueueReadImage(queue, image, CL_FALSE, Triple{1}.data(), Triple{1, 3, 1}.data(), 0, 0, pixels.data(), 1,
+                             after.list(), nullptr));
+  };
+  const Owned<cl_event> gate = create(clCreateUserEvent, context);
+  const auto early = create(clCreateCommandQueue, context, devices.front(), 0);
+  readRight(early, gate);
+
   size_t pitch = 0;
   const auto mapColumn = [&](size_t column, cl_map_flags flags) {
     return static_cast<cl_uchar*>(clEnqueueMapImage(mapping, image, CL_TRUE, flags, Triple{column}.data(),
@@ -232,10 +270,9 @@ TEST_CASE("tiles of an image can be mapped for writing at the same time, while a
   };
   cl_uchar* left = mapColumn(0, CL_MAP_WRITE_INVALIDATE_REGION);
   for (size_t row = 0; row < 3; ++row) left[row * pitch] = 7;
-  Content pixels(6);
-  for (cl_command_queue queue : {*mapping.list(), *filling.list()})
-    CL_OK(clEnqueueReadImage(queue, image, CL_TRUE, Triple{1}.data(), Triple{1, 3, 1}.data(), 0, 0, pixels.data(), 0,
-                             nullptr, nullptr));
+  CL_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+  CL_OK(clFinish(early));
+  readRight(mapping, gate);
   cl_uchar* right = mapColumn(1, CL_MAP_WRITE);
   for (cl_uchar* column : {left, right}) CL_OK(clEnqueueUnmapMemObject(mapping, image, column, 0, nullptr, nullptr));
   CL_OK(clEnqueueReadImage(mapping, image, CL_TRUE, Triple{}.data(), whole.data(), 0, 0, pixels.data(), 0, nullptr,
