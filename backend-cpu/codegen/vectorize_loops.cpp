@@ -37,6 +37,10 @@ struct Turns {
   uint64_t typicalCount = 0;
   BasicBlock* preheader = nullptr;
   BasicBlock* exit = nullptr;
+
+  [[nodiscard]] SmallVector<Value*> inputsAndCount() const {
+    return to_vector(concat<Value* const>(inputs, ArrayRef(count)));
+  }
 };
 
 Function* createFunction(Module& module, ArrayRef<Value*> inputs, const Twine& name) {
@@ -102,17 +106,33 @@ Turns takeTurns(const Loop& loop, ScalarEvolution& evolution) {
   return turns;
 }
 
+/// The turns that are `left` count as the group, and each gang stands at its start.
+void inlineGangs(Function& runner, ArrayRef<CallInst*> calls, Value* first, Value* left) {
+  for (CallInst* call : calls) {
+    Function* callee = call->getCalledFunction();
+    InlineFunctionInfo unused;
+    InlineFunction(*call, unused);
+    callee->eraseFromParent();
+  }
+  for (const auto& [primitive, answer] :
+       std::array<std::pair<Primitive, Value*>, 3>{{{Primitive::GlobalId, first},
+                                                    {Primitive::LocalId, ConstantInt::get(first->getType(), 0)},
+                                                    {Primitive::LocalSize, left}}})
+    for (CallInst* query : callsOf(runner, primitive)) replaceAndErase(query, answer);
+}
+
 /// A function of the inputs and the count. It runs full gangs where it can, and single vectors elsewhere.
 Function* createRunner(const Turns& turns, const WidenedRegion& widened, const Gang& gang) {
-  Function* runner = createFunction(*turns.turn->getParent(),
-                                    to_vector(concat<Value* const>(turns.inputs, ArrayRef(turns.count))), "turns");
+  Function* runner = createFunction(*turns.turn->getParent(), turns.inputsAndCount(), "turns");
   SmallVector<Value*> inputs(make_pointer_range(runner->args()));
   Value* count = inputs.pop_back_val();
-  const auto [entry, header, typical, general, latch, done] = [&] {
-    std::array<BasicBlock*, 6> blocks{};
-    for (BasicBlock*& block : blocks) block = BasicBlock::Create(runner->getContext(), "", runner);
-    return blocks;
-  }();
+  const auto createBlock = [&](const char* name) { return BasicBlock::Create(runner->getContext(), name, runner); };
+  BasicBlock* entry = createBlock("entry");
+  BasicBlock* header = createBlock("gang");
+  BasicBlock* typical = createBlock("typical");
+  BasicBlock* general = createBlock("general");
+  BasicBlock* latch = createBlock("gang.done");
+  BasicBlock* done = createBlock("done");
   IRBuilder<> builder(entry);
   builder.CreateBr(header);
   builder.SetInsertPoint(header);
@@ -136,16 +156,7 @@ Function* createRunner(const Turns& turns, const WidenedRegion& widened, const G
   builder.CreateCondBr(builder.CreateICmpULT(next, count), header, done);
   ReturnInst::Create(runner->getContext(), done);
 
-  for (CallInst* call : {fullGang, singleVector}) {
-    Function* callee = call->getCalledFunction();
-    InlineFunctionInfo unused;
-    InlineFunction(*call, unused);
-    callee->eraseFromParent();
-  }
-  // The turns that are left are the group, and the gang stands at its start.
-  for (const auto& [primitive, answer] : std::array<std::pair<Primitive, Value*>, 3>{
-           {{Primitive::GlobalId, first}, {Primitive::LocalId, builder.getInt64(0)}, {Primitive::LocalSize, left}}})
-    for (CallInst* query : callsOf(*runner, primitive)) replaceAndErase(query, answer);
+  inlineGangs(*runner, {fullGang, singleVector}, first, left);
   return runner;
 }
 
@@ -158,7 +169,7 @@ void bypassLoop(const Turns& turns, Function& runner) {
   BasicBlock* bypass = BasicBlock::Create(runner.getContext(), "turns", turns.exit->getParent());
   ReplaceInstWithInst(intoLoop, BranchInst::Create(bypass, intoLoop->getSuccessor(0), isSuitable));
   builder.SetInsertPoint(bypass);
-  builder.CreateCall(&runner, to_vector(concat<Value* const>(turns.inputs, ArrayRef(turns.count))));
+  builder.CreateCall(&runner, turns.inputsAndCount());
   builder.CreateBr(turns.exit);
 }
 

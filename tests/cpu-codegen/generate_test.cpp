@@ -43,6 +43,20 @@ TEST_CASE("a loop whose loads can be shared gets a gang of several rows and vect
   CHECK(gang.parts() >= 8);
 }
 
+TEST_CASE("a loop that waits for a list of flags is told from one that walks along them") {
+  const auto mayWait = [](const std::string& loop) {
+    return compile(
+               "kernel void k(global volatile int* done, global int* list, int n) { int i = get_global_id(0), j = 0;" +
+                   loop + "done[i] = 1; }",
+               {1024, 1, 1})
+        .profile.mayWait;
+  };
+  CHECK(mayWait("while (j < n) if (done[list[i + j]]) ++j;"));
+  CHECK(mayWait("do { j = 1; for (int t = 0; t < n; ++t) j &= done[list[i + t]]; } while (!j);"));
+  CHECK_FALSE(mayWait("while (j < n && done[list[i + j]]) ++j; list[i] = j;"));
+  CHECK_FALSE(mayWait("for (j = i; done[j] != j;) j = done[j]; list[i] = j;"));
+}
+
 TEST_CASE("a lone work-item's loop is vectorised only if its turns are independent") {
   const auto isVectorised = [](const std::string& body, uint64_t distinctArguments = UINT64_MAX) {
     const VariantRequest request{.processor = wideProcessor(),

@@ -15,16 +15,41 @@ using namespace llvm::PatternMatch;
 namespace tuff::cpu {
 namespace {
 
-/// Whether every turn computes the same address, though perhaps anew.
-bool staysPut(const Value* address, const Loop& loop) {
+/// Whether an address is computed in the loop from nothing that an update gave, and from no phi that `moves`.
+bool dependsOnNone(const Value* address, const Loop& loop, function_ref<bool(const PHINode&)> moves) {
   SmallPtrSet<const Value*, 8> seen;
   for (SmallVector<const Value*> pending{address}; !pending.empty();) {
     const Value* value = pending.pop_back_val();
     if (loop.isLoopInvariant(value) || !seen.insert(value).second) continue;
-    if (isa<PHINode, AtomicRMWInst>(value)) return false;
-    append_range(pending, cast<Instruction>(value)->operand_values());
+    const auto* phi = dyn_cast<PHINode>(value);
+    if (isa<AtomicRMWInst>(value) || (phi != nullptr && moves(*phi))) return false;
+    if (phi == nullptr || phi->getParent() != loop.getHeader())
+      append_range(pending, cast<Instruction>(value)->operand_values());
   }
   return true;
+}
+
+/// Whether every turn computes the same address, though perhaps anew.
+bool staysPut(const Value* address, const Loop& loop) {
+  return dependsOnNone(address, loop, [](const PHINode& /*phi*/) { return true; });
+}
+
+/// Whether a turn may leave a phi of the header as it was.
+bool mayStay(const PHINode& phi, const Loop& loop) {
+  SmallPtrSet<const Value*, 8> seen;
+  for (SmallVector<const Value*> pending(phi.incoming_values()); !pending.empty();) {
+    const Value* value = pending.pop_back_val();
+    if (value == &phi) return true;
+    if (loop.isLoopInvariant(value) || !seen.insert(value).second) continue;
+    const Value* base = nullptr;
+    const Value* step = nullptr;
+    if (match(value, m_c_Add(m_Value(base), m_ZExtOrSExt(m_Value(step)))) && step->getType()->isIntegerTy(1))
+      pending.push_back(base);
+    else if (isa<SelectInst, FreezeInst>(value) ||
+             (isa<PHINode>(value) && cast<PHINode>(value)->getParent() != loop.getHeader()))
+      append_range(pending, cast<Instruction>(value)->operand_values());
+  }
+  return false;
 }
 
 /// Whether a value is, within the loop, nothing but what was last read from memory.
@@ -120,9 +145,18 @@ bool decides(const Instruction& source, const Loop& loop, const LoopInfo& loops,
   return false;
 }
 
+/// Whether a turn may only look, and where the last one did, as in waiting for each of a list of flags.
+bool mayLookAgain(const Instruction& read, const Loop& loop) {
+  const bool onlyLooks = isa<LoadInst>(read) || (isUpdate(read, {AtomicRMWInst::Add, AtomicRMWInst::Or}) &&
+                                                 match(read.getOperand(1), m_Zero()));
+  return onlyLooks && dependsOnNone(addressOf(read), loop, [&](const PHINode& phi) {
+           return phi.getParent() == loop.getHeader() && !mayStay(phi, loop);
+         });
+}
+
 /// Whether an instruction looks again and again, and can keep the loop going for ever.
 bool polls(const Instruction& read, const Loop& loop, const LoopInfo& loops) {
-  if (!staysPut(addressOf(read), loop)) {  // A search for a free place.
+  if (!staysPut(addressOf(read), loop) && !mayLookAgain(read, loop)) {  // A search for a free place.
     const bool takes = isa<AtomicCmpXchgInst>(read) || isUpdate(read, {AtomicRMWInst::Xchg});
     return takes && decides(read, loop, loops, true) && mayBeReleased(read);
   }

@@ -1,7 +1,6 @@
 #include "backend-cpu/codegen/prepare/alias_scopes.hpp"
 
 #include <llvm/Analysis/MemoryLocation.h>
-
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/MDBuilder.h>
@@ -12,7 +11,6 @@
 #include "backend-cpu/codegen/analysis/memory_areas.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
 #include "backend-cpu/codegen/widen/per_lane.hpp"
-
 #include "compiler/passes/prepared_kernel.hpp"
 
 using namespace llvm;
