@@ -4,14 +4,16 @@
 #include <cstdint>
 #include <span>
 #include <spirv/unified1/spirv.hpp11>
+#include <string_view>
 #include <vector>
 
 #include "support/bytes.hpp"
 
 namespace tuff {
 
-/// In SPIR-V, this precedes the name of a C++ function of another unit, which the translator might take for a builtin.
-constexpr std::string_view importPrefix = "imported.";
+/// On its way to SPIR-V, the name of another unit's overloaded function has these two words before it. The translator
+/// might otherwise take it for a builtin.
+constexpr std::string_view importPrefix = "import::";
 
 constexpr size_t spirvHeaderWords = 5;
 constexpr size_t spirvBoundWord = 3;  ///< Where the header says what all ids are less than.

@@ -50,22 +50,22 @@ class ExtensionPragmaFilter : public clang::PPCallbacks {
   clang::DiagnosticsEngine& diagnostics_;
 };
 
-/// Only Clang knows which mangled declarations are the program's own.
-void markImports(clang::CodeGenerator& generator, const clang::SourceManager& sources) {
+/// Only Clang knows which mangled declarations are the program's own. Its header may declare printf, which is variadic.
+void markImports(clang::CodeGenerator& generator) {
   for (llvm::Function& function : *generator.GetModule()) {
     const llvm::StringRef name = function.getName();
-    if (!function.isDeclaration() || !name.starts_with("_Z") || name.contains("__spirv_")) continue;
+    if (!function.isDeclaration() || function.isVarArg() || !name.starts_with("_Z") || name.contains("__spirv_"))
+      continue;
     const clang::Decl* declaration = generator.GetDeclForMangledName(name);
-    if (declaration != nullptr && !declaration->getCanonicalDecl()->isImplicit() &&
-        !sources.isInSystemHeader(declaration->getLocation()))
+    if (declaration != nullptr && !declaration->getCanonicalDecl()->isImplicit())
       function.setName(std::string(importPrefix) + name.str());
   }
 }
 
 class EmitModule : public clang::EmitLLVMOnlyAction {
  public:
-  EmitModule(llvm::LLVMContext& context, bool& isRepeatable)
-      : EmitLLVMOnlyAction(&context), isRepeatable_(isRepeatable) {}
+  EmitModule(llvm::LLVMContext& context, BuildGoal goal, bool& isRepeatable)
+      : EmitLLVMOnlyAction(&context), goal_(goal), isRepeatable_(isRepeatable) {}
 
   bool BeginSourceFileAction(clang::CompilerInstance& clang) override {
     clang.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatcher>(isRepeatable_));
@@ -75,12 +75,13 @@ class EmitModule : public clang::EmitLLVMOnlyAction {
 
   void EndSourceFileAction() override {
     const clang::CompilerInstance& clang = getCompilerInstance();
-    if (clang.hasASTConsumer() && clang.getLangOpts().CPlusPlus && !clang.getDiagnostics().hasErrorOccurred())
-      markImports(*getCodeGenerator(), clang.getSourceManager());
+    if (goal_ == BuildGoal::Object && clang.hasASTConsumer() && !clang.getDiagnostics().hasErrorOccurred())
+      markImports(*getCodeGenerator());
     EmitLLVMOnlyAction::EndSourceFileAction();
   }
 
  private:
+  BuildGoal goal_;
   bool& isRepeatable_;
 };
 
@@ -110,7 +111,7 @@ std::unique_ptr<llvm::Module> compileSource(const SourceRequest& request, const 
   clang::FrontendInputFile& input = clang.getFrontendOpts().Inputs.front();
   input = clang::FrontendInputFile(llvm::MemoryBufferRef(request.source, request.name), input.getKind());
 
-  EmitModule action(context, reply.isRepeatable);
+  EmitModule action(context, request.goal, reply.isRepeatable);
   return clang.ExecuteAction(action) ? action.takeModule() : nullptr;
 }
 

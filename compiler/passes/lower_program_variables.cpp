@@ -28,7 +28,8 @@ bool makeWritable(GlobalVariable& variable) {
     return isa<StoreInst>(use.getUser()) && use.getOperandNo() == StoreInst::getPointerOperandIndex();
   });
   if (target == variable.use_end()) return false;
-  target->set(ConstantExpr::getAddrSpaceCast(&variable, PointerType::get(variable.getContext(), address_space::Global)));
+  target->set(
+      ConstantExpr::getAddrSpaceCast(&variable, PointerType::get(variable.getContext(), address_space::Global)));
   return true;
 }
 
@@ -36,7 +37,9 @@ std::vector<GlobalValue*> variablesToStore(Module& module) {
   References references;
   SmallVector<GlobalValue*> roots;
   for (GlobalVariable& variable : module.globals())
-    if (variable.getAddressSpace() == address_space::Global || makeWritable(variable) || !references.from(variable).empty()) roots.push_back(&variable);
+    if (variable.getAddressSpace() == address_space::Global || makeWritable(variable) ||
+        !references.from(variable).empty())
+      roots.push_back(&variable);
   return references.reachedFrom(roots);
 }
 

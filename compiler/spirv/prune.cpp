@@ -138,8 +138,7 @@ class Pruner {
   void addLinkage(Unit& unit, const SpirvInstruction& decoration) {
     Part* part = unit.ownerOf(decoration.operand(0));
     const std::string_view text = asText(std::as_bytes(decoration.words.subspan(3)));
-    std::string_view name = text.substr(0, text.find('\0'));
-    if (name.starts_with(importPrefix)) name.remove_prefix(importPrefix.size());
+    const std::string_view name = text.substr(0, text.find('\0'));
     if (part == nullptr || name.empty()) return;
     part->linkageName = name;
 

@@ -1,7 +1,6 @@
 #include "compiler/spirv/translate.hpp"
 
 #include <LLVMSPIRVLib/LLVMSPIRVLib.h>
-#include <llvm/IR/Module.h>
 
 #include <sstream>
 
@@ -37,6 +36,21 @@ SPIRV::TranslatorOpts translatorOptions(SPIRV::VersionNumber version) {
   return options;
 }
 
+Bytes withoutImportPrefixes(ByteView spirv) {
+  const std::vector<uint32_t> words = spirvWords(spirv);
+  std::vector<uint32_t> module(words.begin(), words.begin() + spirvHeaderWords);
+  for (const SpirvInstruction& instruction : spirvInstructions(words)) {
+    std::vector<uint32_t> operands(instruction.words.begin() + 1, instruction.words.end());
+    if (instruction.opcode() == spv::Op::OpName || instruction.opcode() == spv::Op::OpDecorate) {
+      const auto name = std::span(operands).subspan(instruction.opcode() == spv::Op::OpName ? 1 : 2);
+      const auto start = operands.end() - std::ssize(name);
+      if (asText(std::as_bytes(name)).starts_with(importPrefix)) operands.erase(start, start + 2);
+    }
+    appendSpirv(module, instruction.opcode(), operands);
+  }
+  return copyOf(std::as_bytes(std::span(module)));
+}
+
 }  // namespace
 
 Bytes writeSpirv(llvm::Module& module, BuildGoal goal) {
@@ -48,7 +62,7 @@ Bytes writeSpirv(llvm::Module& module, BuildGoal goal) {
   std::string reason;
   const bool succeeded = llvm::writeSpirv(&module, options, stream, reason);
   require(succeeded, CL_BUILD_PROGRAM_FAILURE, "the program cannot be expressed in SPIR-V: {}", reason);
-  return copyOf(asBytes(stream.view()));
+  return goal == BuildGoal::Object ? withoutImportPrefixes(asBytes(stream.view())) : copyOf(asBytes(stream.view()));
 }
 
 std::unique_ptr<llvm::Module> readSpirv(const ProgramUnit& unit, llvm::LLVMContext& context) {
@@ -62,9 +76,6 @@ std::unique_ptr<llvm::Module> readSpirv(const ProgramUnit& unit, llvm::LLVMConte
   std::string reason;
   const bool succeeded = llvm::readSpirv(context, options, stream, module, reason);
   require(succeeded, CL_BUILD_PROGRAM_FAILURE, "the SPIR-V module cannot be read: {}", reason);
-  for (llvm::Function& function : *module)
-    if (function.getName().starts_with(importPrefix))
-      function.setName(function.getName().substr(importPrefix.size()).str());
   return std::unique_ptr<llvm::Module>(module);
 }
 

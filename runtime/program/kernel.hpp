@@ -53,7 +53,7 @@ class Kernel final : public Object<cl_kernel, ObjectKind::Kernel, CL_INVALID_KER
   [[nodiscard]] bool hasAllArguments() const;
   /// Throws CL_INVALID_KERNEL_ARGS unless all are set.
   void requireArguments() const;
-  /// Strong references to the memory objects among the arguments.
+  /// Strong references to the memory objects that the arguments and the indirect addresses name.
   [[nodiscard]] std::vector<std::shared_ptr<Memory>> boundMemory(Slot slot) const;
   /// Of its own variables and its arguments.
   [[nodiscard]] uint64_t localMemorySize(Slot slot) const;

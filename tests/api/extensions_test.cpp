@@ -75,7 +75,8 @@ TEST_CASE("unified shared memory knows its allocations, and a blocking free wait
 }
 
 cl_int setPointer(cl_kernel kernel, cl_uint index, cl_ulong address) {
-  return reinterpret_cast<decltype(&setPointer)>(clGetExtensionFunctionAddressForPlatform(platform(), "clSetKernelArgDevicePointerEXT"))(kernel, index, address);
+  return reinterpret_cast<decltype(&setPointer)>(
+      clGetExtensionFunctionAddressForPlatform(platform(), "clSetKernelArgDevicePointerEXT"))(kernel, index, address);
 }
 
 TEST_CASE("a kernel can be given an address within a buffer") {
@@ -95,18 +96,21 @@ TEST_CASE("a command buffer keeps the buffer at an address, even if another over
   const cl_mem_properties properties[] = {privateAddress, CL_TRUE, 0};
   cl_int value = 0;
   const auto overValue = [&] {
-    return create(clCreateBufferWithProperties, device.context(), properties, CL_MEM_USE_HOST_PTR, sizeof value, &value);
+    return create(clCreateBufferWithProperties, device.context(), properties, CL_MEM_USE_HOST_PTR, sizeof value,
+                  &value);
   };
   Owned<cl_mem> buffer = overValue();
   overValue();
   bool isGone = false;
-  CL_OK(clSetMemObjectDestructorCallback(buffer, [](cl_mem, void* flag) { *static_cast<bool*>(flag) = true; }, &isGone));
+  CL_OK(
+      clSetMemObjectDestructorCallback(buffer, [](cl_mem, void* flag) { *static_cast<bool*>(flag) = true; }, &isGone));
   const auto kernel = device.build("kernel void k(global int* p) { *p = 1; }").kernel();
   CL_OK(setPointer(kernel, 0, query<cl_ulong>(clGetMemObjectInfo, buffer.get(), deviceAddress)));
   cl_command_queue queue = device.queue();
   cl_command_buffer_khr commands = EXTENSION(clCreateCommandBufferKHR)(1, &queue, nullptr, nullptr);
   const size_t one = 1;
-  CL_OK(EXTENSION(clCommandNDRangeKernelKHR)(commands, nullptr, nullptr, kernel, 1, nullptr, &one, nullptr, 0, nullptr, nullptr, nullptr));
+  CL_OK(EXTENSION(clCommandNDRangeKernelKHR)(commands, nullptr, nullptr, kernel, 1, nullptr, &one, nullptr, 0, nullptr,
+                                             nullptr, nullptr));
   buffer.reset();
   CHECK_FALSE(isGone);
   CL_OK(EXTENSION(clReleaseCommandBufferKHR)(commands));
@@ -118,7 +122,8 @@ TEST_CASE("a kernel that is given the address of an immutable buffer does not co
   const auto context = create(clCreateContext, nullptr, devices.size(), devices.data(), nullptr, nullptr);
   static constexpr cl_int inReadOnlyPages[] = {1, 2};
   const cl_mem_properties properties[] = {privateAddress, CL_TRUE, 0};
-  const auto buffer = create(clCreateBufferWithProperties, context, properties, immutable | CL_MEM_USE_HOST_PTR, 4, const_cast<cl_int*>(inReadOnlyPages + 1));
+  const auto buffer = create(clCreateBufferWithProperties, context, properties, immutable | CL_MEM_USE_HOST_PTR, 4,
+                             const_cast<cl_int*>(inReadOnlyPages + 1));
   std::vector<cl_ulong> addresses(devices.size());
   CL_OK(clGetMemObjectInfo(buffer, deviceAddress, addresses.size() * sizeof(cl_ulong), addresses.data(), nullptr));
   const char* source = "kernel void k(global const int* p) {}";
@@ -130,7 +135,8 @@ TEST_CASE("a kernel that is given the address of an immutable buffer does not co
   CL_OK(clEnqueueTask(launching, kernel, 0, nullptr, nullptr));
   CL_OK(clFinish(launching));
   cl_int value = 0;
-  CL_OK(clEnqueueReadBuffer(create(clCreateCommandQueue, context, devices.front(), 0), buffer, CL_TRUE, 0, 4, &value, 0, nullptr, nullptr));
+  CL_OK(clEnqueueReadBuffer(create(clCreateCommandQueue, context, devices.front(), 0), buffer, CL_TRUE, 0, 4, &value, 0,
+                            nullptr, nullptr));
   CHECK(value == 2);
 }
 

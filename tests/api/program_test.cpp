@@ -88,13 +88,13 @@ TEST_CASE("linked objects keep their own functions, blocks and accuracy") {
         .run("k", {}, out);
     return out[0];
   };
-  CHECK(
-      linked(
-          "int convert_units(int), step(int, int); kernel void k(global float* p) { *p = step(convert_units(5), 1); }",
-          "-cl-std=CLC++2021",
-          "int convert_units(int x) { return 100 * x; } inline int one = convert_units(1) / 100; int step(int x, int "
-          "y) { return x + y + one; }",
-          "-cl-std=CLC++2021") == 502);
+  CHECK(linked(
+            "int convert_units(int), step(int, int); kernel void k(global float* p) { *p = step(convert_units(5), 1);"
+            " if (*p == 0) printf(\"%f\", *p); }",
+            "-cl-std=CLC++2021",
+            "int convert_units(int x) { return 100 * x; } inline int one = convert_units(1) / 100; int step(int x, int "
+            "y) { return x + y + one; }",
+            "-cl-std=CLC++2021") == 502);
   CHECK(linked("float f(float); kernel void k(global float* p) { *p = f(*p); }", "-cl-unsafe-math-optimizations",
                "float f(float x) { return length((float2)(x, 0)) / x; }", "") == 1);
   const std::string helper =

@@ -329,6 +329,7 @@ TEST_CASE("every kind of dynamic initialiser runs by its priority, and sees vari
     template <class T> struct Holder { static uint member; };
     template <class T> uint Holder<T>::member = next();
     kernel void k(global uint* out) {
+      if (out[0] != 0) printf("%u", out[0]);
       constant Fixed* link = &fixed;
       for (uint step = out[0]; step < 2; ++step) link = link->next;
       out[0] = first.value, out[1] = second.value, out[2] = inlined, out[3] = Holder<int>::member, out[4] = link->value;
