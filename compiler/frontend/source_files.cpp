@@ -60,7 +60,8 @@ class SourceFiles : public vfs::ProxyFileSystem {
     // A pipe or a device might never end.
     if (!found->isRegularFile()) {
       record(path, Digest{});  // No content matches it, so a file that takes its place is noticed.
-      return std::make_error_code(std::errc::is_a_directory);
+      // A shared Clang has its own C++ library, and knows only the error codes that LLVM has made.
+      return memory_.openFileForRead(path);
     }
     auto content = getUnderlyingFS().getBufferForFile(path, -1, true, /*IsVolatile=*/true);
     if (!content) return content.getError();
