@@ -21,6 +21,7 @@
 #include "backend-cpu/codegen/inspect/inspect.hpp"
 #include "backend-cpu/codegen/inspect/report.hpp"
 #include "backend-cpu/codegen/lower_elementwise.hpp"
+#include "backend-cpu/codegen/order_clock_reads.hpp"
 #include "backend-cpu/codegen/prepare/alias_scopes.hpp"
 #include "backend-cpu/codegen/prepare/canonicalize_control_flow.hpp"
 #include "backend-cpu/codegen/prepare/expand_block_moves.hpp"
@@ -114,6 +115,7 @@ class Pipeline {
     if (!keepsDebugInfo) StripDebugInfo(module_);
     finish(entry);
     lowerElementwise(module_);
+    orderClockReads(module_);
     for (Function& function : definedFunctions()) {
       promoteHalf(function);
       fenceShuffles(function, request_.processor.vectorBytes);

@@ -80,6 +80,15 @@ TEST_CASE("a lone work-item's loop is vectorised only if its turns are independe
   CHECK_FALSE(isVectorised("if (in[i] < 0) break; out[i] = sin(in[i]);"));
 }
 
+TEST_CASE("every reading of the clock waits for what comes before it") {
+  const std::string text = generateListing(
+      prepareSource("kernel void k(global ulong* p) { *p = clock_read_device(); p[1] = clock_read_device(); }",
+                    "-cl-std=CL3.0"),
+      {.processor = wideProcessor()}, Listing::Assembly);
+  CHECK(hasLinesInOrder(text, {"lfence", "rdtsc", "lfence", "rdtsc"}));
+  CHECK(countLines(text, "lfence") == countLines(text, "rdtsc"));
+}
+
 TEST_CASE("lanes run along the dimension in which memory is contiguous") {
   CHECK(compile(matrixProduct("int row = get_global_id(0), column = get_global_id(1);"), {1024, 1024, 1})
             .gang.laneDimension == 1);
