@@ -40,7 +40,6 @@
 #include "backend-cpu/codegen/widen/widen.hpp"
 #include "backend-cpu/codegen/widen/widen_region.hpp"
 #include "support/error.hpp"
-#include "support/llvm-releases/irreducible_loops.hpp"
 #include "support/serialize.hpp"
 
 using namespace llvm;
@@ -143,12 +142,6 @@ class Pipeline {
     return {asAssembly, level, hoists_};
   }
 
-  void canonicalize(Function& function) {
-    portable::prepareIrreducibleLoops(function);
-    toolchain_.run(function, "lower-switch,fix-irreducible");
-    canonicalizeControlFlow(function);
-  }
-
   void unroll(const UnrollPolicy& policy) {
     for (unsigned round = 0; round < maxUnrollRounds && loopCount(*kernel_) != 0; ++round) {
       toolchain_.run(*kernel_, "loop-simplify,lcssa");
@@ -194,13 +187,13 @@ class Pipeline {
 
   /// Decides on the gang, and keeps the form of the kernel that it needs.
   void chooseForm() {
-    canonicalize(*kernel_);
+    canonicalize(*kernel_, toolchain_);
     KernelForms forms{kernel_, kernel_, subGroupSize_};
     if ((request_.effort != Effort::Scalar || subGroupSize_ != 0) && usesVectorTypes(*kernel_)) {
       ValueToValueMapTy copies;
       forms.withComponents = CloneFunction(kernel_, copies);
       splitVectors(*forms.withComponents, toolchain_);
-      canonicalize(*forms.withComponents);
+      canonicalize(*forms.withComponents, toolchain_);
     }
     Function* components = forms.withComponents;
     if (!fitsInLanes(*components)) forms.withComponents = nullptr;
@@ -217,14 +210,12 @@ class Pipeline {
   void fitToGang() {
     if (code_.gang.isWholeGroup) {
       unroll({.smallLoops = true, .barrierLoops = true});
-      canonicalize(*kernel_);
+      canonicalize(*kernel_, toolchain_);
     }
-    if (code_.gang.lanes > 1 && request_.effort == Effort::Full &&
-        unrollRowWalks(*kernel_, code_.gang, toolchain_.analyses())) {
-      toolchain_.run(*kernel_, "early-cse,simplifycfg<keep-loops>");
-      canonicalize(*kernel_);
+    if (code_.gang.lanes > 1 && request_.effort == Effort::Full) {
+      unrollRowWalks(*kernel_, code_.gang, toolchain_);
+      chooseStreaming(*kernel_, request_, code_);
     }
-    if (code_.gang.lanes > 1 && request_.effort == Effort::Full) chooseStreaming(*kernel_, request_, code_);
     // Last, since combining would narrow the arithmetic again.
     if (code_.gang.size() > 1) widenIndices(*kernel_, code_.gang);
   }
@@ -240,7 +231,7 @@ class Pipeline {
     skipIdleAtomics(*kernel_);
     if (request_.effort == Effort::Full && gang.size() == 1 && request_.inspection == Inspection::None &&
         vectorizeLoops(*kernel_, request_.processor, toolchain_, reports_ ? &report_ : nullptr))
-      canonicalize(*kernel_);
+      canonicalize(*kernel_, toolchain_);
     if (gang.hasSerialLoops) outlineDivergentLoops(*kernel_, gang);
     if (gang.size() > 1) outlineRetryLoops(*kernel_);
 
@@ -250,7 +241,7 @@ class Pipeline {
 
     SplitKernel split{.regions = {{.function = kernel_, .mayReturn = true}}};
     if (code_.scratch.slotsSpanGroup) {
-      canonicalize(*kernel_);  // Outlining a loop with several exits leaves a switch.
+      canonicalize(*kernel_, toolchain_);  // Outlining a loop with several exits leaves a switch.
       split = splitAtBarriers(*kernel_, localSize_, slots);
       kernel_->eraseFromParent();
     }
@@ -267,7 +258,7 @@ class Pipeline {
 
   WidenedRegion vectorize(Function& region) {
     if (code_.scratch.slotsSpanGroup) toolchain_.run(region, "early-cse,dce");
-    canonicalize(region);  // A region that starts within a loop may be irreducible.
+    canonicalize(region, toolchain_);  // A region that starts within a loop may be irreducible.
     if (reports_) report_.add(region, code_.gang, toolchain_.analyses());
     return widenRegion(region, code_.gang, localSize_, request_.effort == Effort::Full, toolchain_);
   }

@@ -182,10 +182,7 @@ bool vectorize(const Turns& turns, const Processor& processor, Toolchain& toolch
       .processor = processor, .effort = Effort::Full, .typicalGroup = {turns.typicalCount, 1, 1}};
   const Gang gang = chooseGang({&turn, &turn}, request, toolchain).gang;
   if (gang.lanes == 1) return false;
-  if (unrollRowWalks(turn, gang, toolchain.analyses())) {
-    toolchain.run(turn, "early-cse,simplifycfg<keep-loops>");
-    canonicalizeControlFlow(turn);
-  }
+  unrollRowWalks(turn, gang, toolchain);
   widenIndices(turn, gang);
   if (report != nullptr) report->addLoop(*turns.exit->getSinglePredecessor(), turn, gang, toolchain.analyses());
   bypassLoop(turns, *createRunner(turns, widenRegion(turn, gang, {}, true, toolchain), gang));

@@ -1,6 +1,7 @@
 #include "backend-cpu/inspect/inspected_kernel.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 
 #include "backend-cpu/inspect/checked_run.hpp"
@@ -43,10 +44,15 @@ class InspectedKernel final : public TieredKernel {
       plan.geometry.groupCount[dimension] = (range.globalSize[dimension] - 1) / range.localSize[dimension] + 1;
     plan.taskCount = product(plan.geometry.groupCount);
     plan.scratchSize = code_.scratch.size(code_.gang, range.localSize, launch.dynamicLocalSize);
+    plan.wantsTime = checks && !code_.profile.mayWait;
+    if (const double perItem = nanosecondsPerItem_; perItem > 0)
+      plan.expectedNanoseconds = perItem * product(range.globalSize);
     return plan;
   }
 
-  void record(const LaunchPlan& /*plan*/, uint64_t /*nanoseconds*/) override {}
+  void record(const LaunchPlan& plan, uint64_t nanoseconds) override {
+    nanosecondsPerItem_ = static_cast<double>(nanoseconds) / product(plan.geometry.globalSize);
+  }
 
  private:
   [[nodiscard]] Entry entry() const { return reinterpret_cast<Entry>(object_->entry()); }
@@ -64,6 +70,7 @@ class InspectedKernel final : public TieredKernel {
   const KernelInfo& kernel_;
   const VariantRequest request_;
   const unsigned threadCount_;
+  std::atomic<double> nanosecondsPerItem_ = 0;  ///< Of the latest launch that was timed.
   std::mutex mutex_;
   VariantCode code_;
   std::optional<LoadedObject> object_;

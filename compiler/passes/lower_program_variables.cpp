@@ -20,25 +20,21 @@ using namespace llvm;
 
 using Offsets = MapVector<GlobalVariable*, uint64_t>;
 
-/// A constant that refers to itself gets its value from a constructor, which must write it as global memory. Returns
-/// whether this is such a one.
-bool makeWritable(GlobalVariable& variable) {
-  if (variable.getAddressSpace() != address_space::Constant) return false;
+/// A constant that refers to itself gets its value from a constructor. Returns the address of that store, or null.
+Use* constructingStore(GlobalVariable& variable) {
+  if (variable.getAddressSpace() != address_space::Constant) return nullptr;
   const auto target = find_if(variable.uses(), [](const Use& use) {
     return isa<StoreInst>(use.getUser()) && use.getOperandNo() == StoreInst::getPointerOperandIndex();
   });
-  if (target == variable.use_end()) return false;
-  target->set(
-      ConstantExpr::getAddrSpaceCast(&variable, PointerType::get(variable.getContext(), address_space::Global)));
-  return true;
+  return target != variable.use_end() ? &*target : nullptr;
 }
 
 std::vector<GlobalValue*> variablesToStore(Module& module) {
   References references;
   SmallVector<GlobalValue*> roots;
   for (GlobalVariable& variable : module.globals())
-    if (variable.getAddressSpace() == address_space::Global || makeWritable(variable) ||
-        !references.from(variable).empty())
+    if (variable.getAddressSpace() == address_space::Global || !references.from(variable).empty() ||
+        constructingStore(variable) != nullptr)
       roots.push_back(&variable);
   return references.reachedFrom(roots);
 }
@@ -149,6 +145,9 @@ ProgramVariables lowerProgramVariables(Module& module) {
   for (const auto& [variable, offset] : offsets) {
     if (variable->hasInitializer()) writer.write(variable->getInitializer(), offset);
     variable->setInitializer(nullptr);
+    if (Use* target = constructingStore(*variable))
+      target->set(
+          ConstantExpr::getAddrSpaceCast(variable, PointerType::get(module.getContext(), address_space::Global)));
   }
   for (const auto& [variable, offset] : offsets)
     replaceVariable(*variable, [&](IRBuilderBase& builder) {

@@ -20,9 +20,8 @@ CompileOptions checkCompileOptions(std::string_view options, cl_int code) {
   return parseCompileOptions(splitOptions(options, code), code);
 }
 
-void requireRounding(const Capabilities& device, std::string_view options) {
-  require(!checkCompileOptions(options, CL_INVALID_BUILD_OPTIONS).settings.correctlyRoundedDivideAndSqrt ||
-              (device.singleConfig & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
+void requireRounding(const Capabilities& device, const CodeSettings& settings) {
+  require(!settings.correctlyRoundedDivideAndSqrt || (device.singleConfig & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
           CL_BUILD_PROGRAM_FAILURE, "error: the device cannot do what -cl-fp32-correctly-rounded-divide-sqrt asks");
 }
 
@@ -49,26 +48,27 @@ void Program::setSpecializationConstant(uint32_t id, ByteView value) {
   constants_.push_back(constant);
 }
 
-Program::Step Program::translation(BuildGoal goal, std::vector<EmbeddedHeader> headers) {
+Program::Step Program::translation(BuildGoal goal, const CodeSettings& settings, std::vector<EmbeddedHeader> headers) {
   if (input_.origin == Origin::Source) {
-    return [this, goal, headers = std::move(headers)](Slot slot, std::string_view options,
-                                                      const LanguageSupport& language) {
-      requireRounding(context_->device(slot).capabilities(), options);
+    return [this, goal, settings, headers = std::move(headers)](Slot slot, std::string_view options,
+                                                                const LanguageSupport& language) {
+      requireRounding(context_->device(slot).capabilities(), settings);
       return buildSource(input_.source, headers, options, language, goal);
     };
   }
   const std::lock_guard lock(mutex_);
-  return [this, goal, constants = constants_](Slot slot, std::string_view options, const LanguageSupport& language) {
-    requireRounding(context_->device(slot).capabilities(), options);
+  return [this, goal, settings, constants = constants_](Slot slot, std::string_view options,
+                                                        const LanguageSupport& language) {
+    requireRounding(context_->device(slot).capabilities(), settings);
     return buildSpirv(input_.spirv, constants, options, language, goal);
   };
 }
 
 void Program::build(const Request& request) {
   require(input_.origin != Origin::Link, CL_INVALID_OPERATION, "a program from clLinkProgram cannot be built again");
-  checkCompileOptions(request.options, CL_INVALID_BUILD_OPTIONS);
+  const CodeSettings settings = checkCompileOptions(request.options, CL_INVALID_BUILD_OPTIONS).settings;
   if (input_.origin != Origin::Binary) {
-    return run(request, CL_BUILD_PROGRAM_FAILURE, translation(BuildGoal::Executable, {}));
+    return run(request, CL_BUILD_PROGRAM_FAILURE, translation(BuildGoal::Executable, settings, {}));
   }
   run(request, CL_BUILD_PROGRAM_FAILURE, [this](Slot slot, std::string_view, const LanguageSupport& language) {
     const SharedBinary& binary = input_.binaries[slot];
@@ -83,7 +83,7 @@ void Program::compile(const Request& request, std::vector<EmbeddedHeader> header
                       });
   require(input_.origin == Origin::Source || input_.origin == Origin::Spirv || isSpir, CL_INVALID_OPERATION,
           "the program has neither source, SPIR-V nor SPIR to compile");
-  checkCompileOptions(request.options, CL_INVALID_COMPILER_OPTIONS);
+  const CodeSettings settings = checkCompileOptions(request.options, CL_INVALID_COMPILER_OPTIONS).settings;
   if (isSpir) {
     return run(request, CL_COMPILE_PROGRAM_FAILURE, [this](Slot slot, std::string_view, const auto&) {
       auto object = std::make_shared<ProgramBinary>(*input_.binaries[slot]);
@@ -91,7 +91,7 @@ void Program::compile(const Request& request, std::vector<EmbeddedHeader> header
       return BuildResult{.binary = std::move(object)};
     });
   }
-  run(request, CL_COMPILE_PROGRAM_FAILURE, translation(BuildGoal::Object, std::move(headers)));
+  run(request, CL_COMPILE_PROGRAM_FAILURE, translation(BuildGoal::Object, settings, std::move(headers)));
 }
 
 void Program::link(const Request& request, std::vector<std::vector<SharedBinary>> inputs) {

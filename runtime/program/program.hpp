@@ -70,7 +70,7 @@ class Program final : public Object<cl_program, ObjectKind::Program, CL_INVALID_
  private:
   using Step = std::function<BuildResult(Slot, std::string_view options, const LanguageSupport&)>;
 
-  Step translation(BuildGoal goal, std::vector<EmbeddedHeader> headers);
+  Step translation(BuildGoal goal, const CodeSettings& settings, std::vector<EmbeddedHeader> headers);
   void markAsBuilding(const Request& request);
   void run(const Request& request, cl_int failureCode, Step step);
   /// Returns the error code.

@@ -135,7 +135,7 @@ TEST_CASE("a walk along each lane's own row is unrolled to a cache line") {
                   loopOf("%n",
                          "%q = getelementptr float, ptr addrspace(1) %row, i64 %i\n"
                          "store float 0.0, ptr addrspace(1) %q"));
-  REQUIRE(unrollRowWalks(ir.function(), {16}, ir.toolchain.analyses()));
+  unrollRowWalks(ir.function(), {16}, ir.toolchain);
   CHECK(countLines(ir.text(), "store float") == 16 + 1);
 }
 

@@ -9,6 +9,8 @@
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
+#include "support/llvm-releases/irreducible_loops.hpp"
+
 using namespace llvm;
 
 namespace tuff::cpu {
@@ -50,6 +52,12 @@ void canonicalizeControlFlow(Function& function) {
     if (BasicBlock* latch = loop->getLoopLatch(); latch->getSingleSuccessor() == nullptr)
       SplitBlockPredecessors(loop->getHeader(), latch, ".latch", &dominators, &loops);
   for (Loop* loop : loops) formLCSSARecursively(*loop, dominators, &loops, nullptr);
+}
+
+void canonicalize(Function& function, Toolchain& toolchain) {
+  portable::prepareIrreducibleLoops(function);
+  toolchain.run(function, "lower-switch,fix-irreducible");
+  canonicalizeControlFlow(function);
 }
 
 }  // namespace tuff::cpu

@@ -10,6 +10,7 @@
 #include <llvm/Transforms/Utils/UnrollLoop.h>
 
 #include "backend-cpu/codegen/analysis/waiting.hpp"
+#include "backend-cpu/codegen/prepare/canonicalize_control_flow.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
 #include "backend-cpu/codegen/widen/access_groups.hpp"
 #include "backend-cpu/codegen/widen/memory.hpp"
@@ -120,8 +121,9 @@ unsigned rowWalkCount(Instruction& access, const Divergence& divergence, ScalarE
   return std::min<uint64_t>(maxRowWalkCount, std::min(64U, 32 * size) / bytes);
 }
 
-bool unrollRowWalks(Function& function, const Gang& gang, FunctionAnalysisManager& analyses) {
-  if (analyses.getResult<LoopAnalysis>(function).empty()) return false;
+void unrollRowWalks(Function& function, const Gang& gang, Toolchain& toolchain) {
+  FunctionAnalysisManager& analyses = toolchain.analyses();
+  if (analyses.getResult<LoopAnalysis>(function).empty()) return;
   ScalarEvolution& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
   const Divergence divergence(function, Lattice::ofGang(gang));
   MapVector<Loop*, unsigned> counts;
@@ -152,7 +154,9 @@ bool unrollRowWalks(Function& function, const Gang& gang, FunctionAnalysisManage
     const bool isShort = trips != 0 && trips < 2 * count;
     unroll(*loop, isShort ? trips : count, !isShort && (trips == 0 || trips % count != 0), analyses);
   }
-  return !counts.empty();
+  if (counts.empty()) return;
+  toolchain.run(function, "early-cse,simplifycfg<keep-loops>");
+  canonicalize(function, toolchain);
 }
 
 }  // namespace tuff::cpu

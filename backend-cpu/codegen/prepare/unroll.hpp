@@ -3,6 +3,7 @@
 #include <llvm/IR/PassManager.h>
 
 #include "backend-cpu/codegen/analysis/divergence.hpp"
+#include "backend-cpu/codegen/toolchain.hpp"
 
 namespace llvm {
 class ScalarEvolution;
@@ -27,6 +28,7 @@ unsigned rowWalkCount(llvm::Instruction& access, const Divergence& divergence, l
 constexpr llvm::StringLiteral forwardWalkKind = "tuff.walk";
 
 /// Unrolls such loops until each lane's accesses fill a cache line, so that they form a group rather than gathers.
-bool unrollRowWalks(llvm::Function& function, const Gang& gang, llvm::FunctionAnalysisManager& analyses);
+/// The function stays canonical.
+void unrollRowWalks(llvm::Function& function, const Gang& gang, Toolchain& toolchain);
 
 }  // namespace tuff::cpu
