@@ -51,6 +51,9 @@ std::vector<DeviceSource> chosenSources() {
   return sources;
 }
 
+/// The platform's own handle stands in for null.
+cl_platform_id orDefault(cl_platform_id platform) { return platform ? platform : thePlatform().handle(); }
+
 void answerPlatformQuery(const Platform&, cl_platform_info name, const Reply& reply) {
   switch (name) {
     case CL_PLATFORM_PROFILE:                 return reply.text("FULL_PROFILE");

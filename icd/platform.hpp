@@ -7,9 +7,6 @@ namespace tuff {
 /// The one platform, made on first use and never destroyed.
 Platform& thePlatform();
 
-/// The platform's own handle stands in for null.
-inline cl_platform_id orDefault(cl_platform_id platform) { return platform ? platform : thePlatform().handle(); }
-
 /// Throws the specified error if the types are invalid, or if no device has one of them.
 std::vector<Ref<PlatformDevice>> devicesOfType(cl_device_type types, size_t limit = SIZE_MAX);
 

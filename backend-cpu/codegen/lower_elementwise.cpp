@@ -6,6 +6,7 @@
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/passes/instructions.hpp"
 #include "support/llvm-releases/ir.hpp"
 
 namespace tuff::cpu {
@@ -94,8 +95,7 @@ void lowerElementwise(Module& module) {
     if (!name.consume_front("__tuff_elementwise_")) continue;
     for (User* user : make_early_inc_range(function.users())) {
       auto* call = cast<CallInst>(user);
-      call->replaceAllUsesWith(lowerCall(*call, name.split('_').first));
-      call->eraseFromParent();
+      replaceAndErase(call, lowerCall(*call, name.split('_').first));
     }
     function.eraseFromParent();
   }

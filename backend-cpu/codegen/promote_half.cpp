@@ -1,9 +1,10 @@
 #include "backend-cpu/codegen/promote_half.hpp"
 
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-#include "backend-cpu/codegen/primitives.hpp"
+#include "compiler/passes/instructions.hpp"
 
 using namespace llvm;
 

@@ -12,8 +12,8 @@ using namespace llvm;
 
 namespace {
 
-unsigned sizeOf(const Instruction* access) { return accessedType(*access)->getPrimitiveSizeInBits() / 8; }
-unsigned unitOf(const Instruction* access) { return accessedType(*access)->getScalarSizeInBits() / 8; }
+unsigned sizeOf(const Instruction* access) { return access->getAccessType()->getPrimitiveSizeInBits() / 8; }
+unsigned unitOf(const Instruction* access) { return access->getAccessType()->getScalarSizeInBits() / 8; }
 
 /// Changing part of a unit is cheap in private memory but takes a loop in local memory, where the unit is therefore
 /// the narrowest access unless atomics need more.
@@ -50,7 +50,7 @@ class Access {
   void rewrite() {
     if (sizeOf(&access_) < array_.unit)
       rewritePart();
-    else if (accessedType(access_) == unitType_)
+    else if (access_.getAccessType() == unitType_)
       pointerUseOf(access_)->set(place(0, 1));
     else
       rewriteInPieces();
@@ -90,7 +90,7 @@ class Access {
 
   /// For an access to part of one unit.
   void rewritePart() {
-    Type* type = accessedType(access_);
+    Type* type = access_.getAccessType();
     Type* part = builder_.getIntNTy(8 * sizeOf(&access_));
     Value* shift = builder_.CreateZExtOrTrunc(builder_.CreateShl(builder_.CreateAnd(indexAt(0, 1), array_.unit - 1), 3),
                                               unitType_);

@@ -203,9 +203,8 @@ class Legalizer {
 
   Words rewriteBinary(BinaryOperator& binary) {
     const auto opcode = binary.getOpcode();
-    const bool isSignedDivision = opcode == Instruction::SDiv || opcode == Instruction::SRem;
-    Words left = operandWords(binary, 0, isSignedDivision || opcode == Instruction::AShr);
-    const Words right = operandWords(binary, 1, isSignedDivision);
+    Words left = operandWords(binary, 0, isSignedDivision(opcode) || opcode == Instruction::AShr);
+    const Words right = operandWords(binary, 1, isSignedDivision(opcode));
     if (left.size() == 1 || binary.isBitwiseLogicOp()) {
       for (const auto [word, other] : zip(left, right)) word = builder_.CreateBinOp(opcode, word, other);
       return left;

@@ -40,7 +40,7 @@ void expandToUpdate(Instruction& access, Type* integer) {
 
 /// For accesses that only move or compare bits.
 void castToInteger(Instruction& access, Type* integer) {
-  Type* type = accessedType(access);
+  Type* type = access.getAccessType();
   IRBuilder<> builder(&access);
   Instruction* copy = access.clone();
   for (Use& operand : copy->operands())
@@ -64,7 +64,7 @@ void lowerAtomics(Function& function) {
   for (Instruction* access : instructionsOf(function)) {
     const Use* pointer = pointerUseOf(*access);
     if (!pointer || !access->isAtomic()) continue;
-    Type* type = accessedType(*access);
+    Type* type = access->getAccessType();
     Type* integer = Type::getIntNTy(function.getContext(), function.getDataLayout().getTypeSizeInBits(type));
     auto* update = dyn_cast<AtomicRMWInst>(access);
     if (spaceOf(*pointer) == address_space::Private)

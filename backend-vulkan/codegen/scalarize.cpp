@@ -90,7 +90,7 @@ class Scalarizer {
   void wrapAccess(Instruction& access) {
     if (auto* store = dyn_cast<StoreInst>(&access)) {
       IRBuilder<> builder(store);
-      Value* vector = PoisonValue::get(accessedType(access));
+      Value* vector = PoisonValue::get(access.getAccessType());
       for (const auto [lane, scalar] : enumerate(scalarsOf(store->getValueOperand())))
         vector = builder.CreateInsertElement(vector, scalar, lane);
       store->setOperand(0, vector);

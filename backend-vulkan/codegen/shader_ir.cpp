@@ -90,15 +90,10 @@ void forEachFinalUser(const Value& pointer, function_ref<void(const User&)> visi
   }
 }
 
-Type* accessedType(const Instruction& access) {
-  if (isa<LoadInst>(access)) return access.getType();
-  return access.getOperand(isa<StoreInst>(access) ? 0 : 1)->getType();
-}
-
 Align alignmentOf(const Instruction& access) {
   if (const auto* load = dyn_cast<LoadInst>(&access)) return load->getAlign();
   if (const auto* store = dyn_cast<StoreInst>(&access)) return store->getAlign();
-  return Align(access.getDataLayout().getTypeStoreSize(accessedType(access)));
+  return Align(access.getDataLayout().getTypeStoreSize(access.getAccessType()));
 }
 
 Value* updateAtomically(IRBuilderBase& builder, function_ref<Value*()> pointer, Type* type, AtomicOrdering ordering,

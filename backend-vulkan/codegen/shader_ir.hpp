@@ -66,7 +66,6 @@ bool isBarrier(const llvm::Instruction& instruction);
 /// Visits whatever uses the pointer or one derived from it, other than to derive another.
 void forEachFinalUser(const llvm::Value& pointer, llvm::function_ref<void(const llvm::User&)> visit);
 
-llvm::Type* accessedType(const llvm::Instruction& access);
 llvm::Align alignmentOf(const llvm::Instruction& access);
 
 /// Replaces the integer at `pointer` with `update` of it, and returns what it was. It splits the block and leaves the

@@ -132,8 +132,7 @@ BuildResult buildSpirv(ByteView spirv, std::span<const SpecializationConstant> c
   return build(RequestKind::Spirv, serialize(SpirvRequest{std::move(unit), language, goal}));
 }
 
-BuildResult linkBinaries(std::span<const SharedBinary> inputs, std::string_view options,
-                         const LanguageSupport& /*language*/) {
+BuildResult linkBinaries(std::span<const SharedBinary> inputs, std::string_view options) {
   LinkRequest request;
   if (parseLinkOptions(options).createsLibrary) request.type = CL_PROGRAM_BINARY_TYPE_LIBRARY;
   for (const SharedBinary& input : inputs)

@@ -38,8 +38,7 @@ BuildResult buildSource(std::string_view source, std::span<const EmbeddedHeader>
                         const LanguageSupport& language, BuildGoal goal);
 BuildResult buildSpirv(ByteView spirv, std::span<const SpecializationConstant> constants, std::string_view options,
                        const LanguageSupport& language, BuildGoal goal);
-BuildResult linkBinaries(std::span<const SharedBinary> inputs, std::string_view options,
-                         const LanguageSupport& language);
+BuildResult linkBinaries(std::span<const SharedBinary> inputs, std::string_view options);
 
 struct SpecializationConstantInfo {
   uint32_t id = 0;

@@ -3,14 +3,12 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 
+#include "compiler/passes/instructions.hpp"
+
 namespace tuff {
 namespace {
 
 using namespace llvm;
-
-bool isSigned(const Instruction& division) {
-  return division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::SRem;
-}
 
 bool isHarmless(const Value* divisor, bool isSigned) {
   if (const auto* number = dyn_cast_or_null<ConstantInt>(divisor))
@@ -26,8 +24,8 @@ void guard(Instruction& division) {
   Type* type = division.getType();
   Constant* one = ConstantInt::get(type, 1);
   Value* divisor = builder.CreateFreeze(division.getOperand(1));
-  Value* traps =
-      isSigned(division) ? builder.CreateICmpULE(builder.CreateAdd(divisor, one), one) : builder.CreateIsNull(divisor);
+  Value* traps = isSignedDivision(division.getOpcode()) ? builder.CreateICmpULE(builder.CreateAdd(divisor, one), one)
+                                                        : builder.CreateIsNull(divisor);
   division.setOperand(1, builder.CreateSelect(traps, one, divisor));
   if (division.getOpcode() != Instruction::SDiv) return;
 
@@ -44,7 +42,8 @@ void guard(Instruction& division) {
 
 void guardDivision(Function& function) {
   for (Instruction& instruction : make_early_inc_range(instructions(function)))
-    if (instruction.isIntDivRem() && !isHarmless(instruction.getOperand(1), isSigned(instruction))) guard(instruction);
+    if (instruction.isIntDivRem() && !isHarmless(instruction.getOperand(1), isSignedDivision(instruction.getOpcode())))
+      guard(instruction);
 }
 
 }  // namespace tuff

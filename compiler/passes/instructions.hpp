@@ -22,6 +22,10 @@ void replaceAndErase(llvm::Instruction* instruction, llvm::Value* replacement);
 
 inline unsigned spaceOf(const llvm::Value* pointer) { return pointer->getType()->getPointerAddressSpace(); }
 
+inline bool isSignedDivision(unsigned opcode) {
+  return opcode == llvm::Instruction::SDiv || opcode == llvm::Instruction::SRem;
+}
+
 /// The pointer of a load, a store or an atomic instruction, and null for anything else.
 llvm::Use* pointerUseOf(llvm::Instruction& instruction);
 

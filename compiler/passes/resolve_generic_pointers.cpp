@@ -41,10 +41,8 @@ std::optional<unsigned> originOf(Value* pointer) {
 void answerQuery(CallInst& call) {
   const Function* callee = call.getCalledFunction();
   if (callee == nullptr || callee->getName() != "__tuff_address_space_of") return;
-  if (const std::optional<unsigned> space = originOf(call.getArgOperand(0))) {
-    call.replaceAllUsesWith(ConstantInt::get(call.getType(), *space));
-    call.eraseFromParent();
-  }
+  if (const std::optional<unsigned> space = originOf(call.getArgOperand(0)))
+    replaceAndErase(&call, ConstantInt::get(call.getType(), *space));
 }
 
 /// LLVM leaves volatile accesses generic, but follows a cast to a named address space back to its origin.

@@ -70,10 +70,10 @@ void Program::build(const Request& request) {
   if (input_.origin != Origin::Binary) {
     return run(request, CL_BUILD_PROGRAM_FAILURE, translation(BuildGoal::Executable, settings, {}));
   }
-  run(request, CL_BUILD_PROGRAM_FAILURE, [this](Slot slot, std::string_view, const LanguageSupport& language) {
+  run(request, CL_BUILD_PROGRAM_FAILURE, [this](Slot slot, std::string_view, const auto&) {
     const SharedBinary& binary = input_.binaries[slot];
     if (binary->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) return BuildResult{.binary = binary};
-    return linkBinaries({&binary, 1}, "", language);
+    return linkBinaries({&binary, 1}, "");
   });
 }
 
@@ -96,10 +96,9 @@ void Program::compile(const Request& request, std::vector<EmbeddedHeader> header
 
 void Program::link(const Request& request, std::vector<std::vector<SharedBinary>> inputs) {
   parseLinkOptions(request.options);
-  run(request, CL_LINK_PROGRAM_FAILURE,
-      [inputs = std::move(inputs)](Slot slot, std::string_view options, const LanguageSupport& language) {
-        return linkBinaries(inputs[slot], options, language);
-      });
+  run(request, CL_LINK_PROGRAM_FAILURE, [inputs = std::move(inputs)](Slot slot, std::string_view options, const auto&) {
+    return linkBinaries(inputs[slot], options);
+  });
 }
 
 void Program::markAsBuilding(const Request& request) {

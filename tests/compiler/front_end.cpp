@@ -17,7 +17,7 @@ uint64_t valueOfHeader(const std::string& options) {
 SharedBinary object(std::string_view source) { return built(build(source, "-cl-std=CL3.0", BuildGoal::Object)); }
 
 BuildResult link(const std::vector<SharedBinary>& inputs, std::string_view options = "") {
-  return linkBinaries(inputs, options, fullLanguage());
+  return linkBinaries(inputs, options);
 }
 
 ProgramVariables variablesOf(const std::string& declarations) {

@@ -62,7 +62,7 @@ std::string bitcodeFor(const char* triple) {
 TEST_CASE("a SPIR binary loads, links and keeps its images and samplers") {
   const SharedBinary loaded = loadBinary(saveBinary(*loadBinary(asBytes(bitcodeFor("spir64-unknown-unknown")))));
   CHECK(loaded->type == CL_PROGRAM_BINARY_TYPE_INTERMEDIATE);
-  LinkedProgram program(built(linkBinaries({&loaded, 1}, "", fullLanguage()))->units);
+  LinkedProgram program(built(linkBinaries({&loaded, 1}, ""))->units);
   const PreparedKernel kernel = program.prepare("k", {});
   CHECK(kernel.info.attributes == "reqd_work_group_size(2,1,1)");
   CHECK(kernel.info.arguments.at(0).kind == ArgumentKind::Image);

@@ -165,7 +165,7 @@ TEST_CASE("a module that is cut short anywhere yields no kernel") {
 TEST_CASE("a binary's module is refused if a function is malformed, or a size is absurd") {
   const auto linkLog = [](const std::vector<uint32_t>& words) {
     const SharedBinary object = std::make_shared<ProgramBinary>(ProgramBinary{.units = {{bytesOf(words)}}});
-    return failure(linkBinaries({&object, 1}, "", {}));
+    return failure(linkBinaries({&object, 1}, ""));
   };
   std::vector<uint32_t> words = spirvWords(assemble(specializable));
   CHECK(contains(linkLog({words.begin(), words.end() - 1}), "has no end"));

@@ -1,11 +1,12 @@
 #include "backend-cpu/codegen/prepare/split_vectors.hpp"
 
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
-#include "backend-cpu/codegen/primitives.hpp"
+#include "compiler/passes/instructions.hpp"
 
 using namespace llvm;
 

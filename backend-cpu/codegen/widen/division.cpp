@@ -2,12 +2,12 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 
+#include "compiler/passes/instructions.hpp"
+
 using namespace llvm;
 
 namespace tuff::cpu {
 namespace {
-
-bool isSigned(unsigned opcode) { return opcode == Instruction::SDiv || opcode == Instruction::SRem; }
 
 Value* divideAsDoubles(IRBuilderBase& builder, bool isSigned, Value* dividend, Value* divisor) {
   Type* type = dividend->getType();
@@ -80,7 +80,7 @@ Value* createSafeDivisor(IRBuilderBase& builder, unsigned opcode, Value* dividen
   Type* type = divisor->getType();
   divisor = builder.CreateFreeze(divisor);
   Value* traps = builder.CreateIsNull(divisor);
-  if (isSigned(opcode)) {
+  if (isSignedDivision(opcode)) {
     Value* least = ConstantInt::get(type, APInt::getSignedMinValue(type->getScalarSizeInBits()));
     traps = builder.CreateOr(traps, builder.CreateAnd(builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(type)),
                                                       builder.CreateICmpEQ(builder.CreateFreeze(dividend), least)));
@@ -95,12 +95,13 @@ Value* createVectorDivision(GangValues& values, unsigned opcode, Value* dividend
     const bool wantsQuotient = opcode == Instruction::SDiv || opcode == Instruction::UDiv;
     return wantsQuotient ? quotient : builder.CreateSub(dividend, builder.CreateMul(quotient, divisor));
   };
-  if (type->getScalarSizeInBits() <= 32) return finish(divideAsDoubles(builder, isSigned(opcode), dividend, divisor));
+  if (type->getScalarSizeInBits() <= 32)
+    return finish(divideAsDoubles(builder, isSignedDivision(opcode), dividend, divisor));
 
   const auto narrowly = [&] { return Values{finish(divideAsDoubles(builder, true, dividend, divisor))}; };
   const auto fully = [&] {
     if (type->getScalarSizeInBits() == 64 && convertsLongs(values.vectorBytes))
-      return Values{finish(divideLongs(builder, isSigned(opcode), dividend, divisor))};
+      return Values{finish(divideLongs(builder, isSignedDivision(opcode), dividend, divisor))};
     return Values{builder.CreateBinOp(static_cast<Instruction::BinaryOps>(opcode), dividend,
                                       createSafeDivisor(builder, opcode, dividend, divisor))};
   };

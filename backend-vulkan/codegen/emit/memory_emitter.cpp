@@ -111,7 +111,7 @@ Id MemoryEmitter::declare(const Array& array) {
 MemoryEmitter::Place MemoryEmitter::placeOf(Instruction& access) {
   const Value* pointer = *pointerUseOf(access);
   const StorageClass storage = storageOf(spaceOf(pointer));
-  const Type* type = accessedType(access);
+  const Type* type = access.getAccessType();
   const Id pointerType = writer_.pointerType(storage, values_.typeOf(type));
   if (storage == StorageClass::PhysicalStorageBuffer) {
     if (type->getScalarSizeInBits() == 8) writer_.require(spv::Capability::StorageBuffer8BitAccess);
@@ -157,8 +157,8 @@ Id MemoryEmitter::access(Instruction& access) {
 }
 
 Id MemoryEmitter::atomic(const Instruction& access, Place place) {
-  if (accessedType(access)->isIntegerTy(64)) writer_.require(spv::Capability::Int64Atomics);
-  const Id type = values_.typeOf(accessedType(access));
+  if (access.getAccessType()->isIntegerTy(64)) writer_.require(spv::Capability::Int64Atomics);
+  const Id type = values_.typeOf(access.getAccessType());
   const Id reach = scope(place.storage == StorageClass::Workgroup ? spv::Scope::Workgroup : scopeOf(access));
   // A driver may otherwise move a load out of the loop that polls with it.
   const uint32_t volatility = isa<LoadInst>(access) ? uint32_t(spv::MemorySemanticsMask::Volatile) : 0;
