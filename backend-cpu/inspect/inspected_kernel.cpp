@@ -36,14 +36,14 @@ class InspectedKernel final : public TieredKernel {
   LaunchPlan plan(const Launch& launch) override {
     const NDRange& range = launch.range;
     const bool checks = request_.inspection == Inspection::Checks;
-    LaunchPlan plan{
-        .entry = checks ? enterChecked : entry(),
-        .arguments = checks ? reinterpret_cast<const std::byte*>(&launch) : nullptr,
-        .geometry = {range.offset, range.globalSize, range.localSize, {}, range.dimensions, launch.dynamicLocalSize}};
-    for (unsigned dimension = 0; dimension < 3; ++dimension)
-      plan.geometry.groupCount[dimension] = (range.globalSize[dimension] - 1) / range.localSize[dimension] + 1;
+    const Size3 localSize = checks && !kernel_.observesWorkGroups
+                                ? suggestLocalSize(range.globalSize, false, threadCount_)
+                                : range.localSize;
+    LaunchPlan plan{.entry = checks ? enterChecked : entry(),
+                    .arguments = checks ? reinterpret_cast<const std::byte*>(&launch) : nullptr,
+                    .geometry = geometryOf(launch, localSize)};
     plan.taskCount = product(plan.geometry.groupCount);
-    plan.scratchSize = code_.scratch.size(code_.gang, range.localSize, launch.dynamicLocalSize);
+    plan.scratchSize = code_.scratch.size(code_.gang, localSize, launch.dynamicLocalSize);
     plan.wantsTime = checks && !code_.profile.mayWait;
     if (const double perItem = nanosecondsPerItem_; perItem > 0)
       plan.expectedNanoseconds = perItem * product(range.globalSize);

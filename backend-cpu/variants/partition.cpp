@@ -70,4 +70,12 @@ Size3 cutIntoTiles(const Size3& globalSize, const Gang& gang, bool tall, unsigne
   return tile;
 }
 
+Geometry geometryOf(const Launch& launch, const Size3& localSize) {
+  const NDRange& range = launch.range;
+  Geometry geometry{range.offset, range.globalSize, localSize, {1, 1, 1}, range.dimensions, launch.dynamicLocalSize};
+  for (unsigned dimension = 0; dimension < range.dimensions; ++dimension)
+    geometry.groupCount[dimension] = (range.globalSize[dimension] - 1) / localSize[dimension] + 1;
+  return geometry;
+}
+
 }  // namespace tuff::cpu

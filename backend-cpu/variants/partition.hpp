@@ -1,6 +1,7 @@
 // How a range is cut into work-groups.
 #pragma once
 
+#include "backend-cpu/abi/entry.hpp"
 #include "backend-cpu/abi/variant.hpp"
 #include "runtime/device/commands.hpp"
 
@@ -15,5 +16,8 @@ Size3 typicalTile(const Size3& globalSize, unsigned threadCount);
 
 /// The work-groups that such a kernel really gets: whole gangs, in long rows or else in tall columns.
 Size3 cutIntoTiles(const Size3& globalSize, const Gang& gang, bool tall, unsigned threadCount);
+
+/// The launch's range, cut into groups of this size. The last ones may be smaller.
+Geometry geometryOf(const Launch& launch, const Size3& localSize);
 
 }  // namespace tuff::cpu

@@ -63,7 +63,7 @@ class Tiers : public std::enable_shared_from_this<Tiers> {
     const uint64_t itemCount = product(launch.range.globalSize);
     if (!perItem && !code.profile.hasLoops) perItem = estimateNanoseconds(code.profile, 1);
     LaunchPlan plan{.entry = reinterpret_cast<Entry>(turn.choice.variant->object.entry()),
-                    .geometry = geometryOf(launch, turn.choice),
+                    .geometry = geometryOf(launch, groupSizeOf(launch.range, turn.choice)),
                     .wantsTime = turn.wantsTime,
                     .workload = &workload,
                     .contender = turn.contender};
@@ -155,20 +155,12 @@ class Tiers : public std::enable_shared_from_this<Tiers> {
     return holds(note.winner.assumptions, facts, launch.arguments) ? std::optional(std::move(note)) : std::nullopt;
   }
 
-  [[nodiscard]] Geometry geometryOf(const Launch& launch, const Choice& choice) const {
-    const NDRange& range = launch.range;
+  [[nodiscard]] Size3 groupSizeOf(const NDRange& range, const Choice& choice) const {
     const VariantCode& code = choice.variant->code;
-    Geometry geometry{range.offset, range.globalSize, range.localSize,
-                      {1, 1, 1},    range.dimensions, launch.dynamicLocalSize};
-    if (!kernel_.observesWorkGroups || code.mergesGroups) {
-      const bool isTrivial =
-          !code.profile.hasLoops && code.profile.likelyCycles(product(range.globalSize)) < trivialCycles;
-      geometry.localSize =
-          isTrivial ? range.globalSize : cutIntoTiles(range.globalSize, code.gang, choice.tall, threadCount_);
-    }
-    for (unsigned dimension = 0; dimension < range.dimensions; ++dimension)
-      geometry.groupCount[dimension] = (range.globalSize[dimension] - 1) / geometry.localSize[dimension] + 1;
-    return geometry;
+    if (kernel_.observesWorkGroups && !code.mergesGroups) return range.localSize;
+    const bool isTrivial =
+        !code.profile.hasLoops && code.profile.likelyCycles(product(range.globalSize)) < trivialCycles;
+    return isTrivial ? range.globalSize : cutIntoTiles(range.globalSize, code.gang, choice.tall, threadCount_);
   }
 
   void workInBackground(Workload& workload, const std::optional<TuningNote>& note,

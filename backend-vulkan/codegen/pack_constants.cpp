@@ -1,10 +1,11 @@
 #include <llvm/IR/Module.h>
 
 #include <cstddef>
-#include <cstring>
+#include <functional>
 
 #include "backend-vulkan/codegen/passes.hpp"
 #include "compiler/builtins/address_space.hpp"
+#include "compiler/passes/write_constant.hpp"
 
 namespace tuff::vulkan {
 
@@ -24,27 +25,12 @@ class Packer {
     if (const auto [known, isNew] = offsets_.try_emplace(&variable, offset); !isNew) return known->second;
     if (!variable.hasInitializer()) unsupported(variable);
     shader_.constants.resize(offset + std::max<uint64_t>(layout_.getTypeAllocSize(variable.getValueType()), 1));
-    write(*variable.getInitializer(), offset);
+    writeConstant(*variable.getInitializer(), layout_, shader_.constants, offset,
+                  std::bind_front(&Packer::bitsOf, this));
     return offset;
   }
 
  private:
-  void write(const Constant& value, uint64_t offset) {
-    Type* type = value.getType();
-    if (value.isNullValue() || isa<UndefValue>(value)) return;
-    if (const auto* data = dyn_cast<ConstantDataSequential>(&value)) {
-      std::memcpy(&shader_.constants[offset], data->getRawDataValues().data(), data->getRawDataValues().size());
-    } else if (isa<ConstantAggregate>(value)) {
-      for (const auto [index, member] : enumerate(value.operand_values()))
-        write(*cast<Constant>(member),
-              offset + (type->isStructTy() ? layout_.getStructLayout(cast<StructType>(type))->getElementOffset(index)
-                                           : index * layout_.getTypeAllocSize(member->getType())));
-    } else {
-      const uint64_t bits = bitsOf(value, offset);
-      std::memcpy(&shader_.constants[offset], &bits, layout_.getTypeStoreSize(type));
-    }
-  }
-
   uint64_t bitsOf(const Constant& scalar, uint64_t offset) {
     if (layout_.getTypeStoreSize(scalar.getType()) > sizeof(uint64_t)) unsupported(scalar);
     if (const auto* real = dyn_cast<ConstantFP>(&scalar)) return real->getValue().bitcastToAPInt().getZExtValue();

@@ -1,5 +1,6 @@
 #include "compiler/passes/instructions.hpp"
 
+#include <llvm/IR/Constants.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 using namespace llvm;
@@ -23,6 +24,21 @@ AtomicOrdering orderingOf(const Instruction& instruction) {
   if (const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) return exchange->getMergedOrdering();
   if (const auto* fence = dyn_cast<FenceInst>(&instruction)) return fence->getOrdering();
   return AtomicOrdering::NotAtomic;
+}
+
+Constant* identityOf(AtomicRMWInst::BinOp operation, Type* type) {
+  switch (operation) {
+    case AtomicRMWInst::Add:
+    case AtomicRMWInst::Sub:
+    case AtomicRMWInst::Or:
+    case AtomicRMWInst::Xor:
+    case AtomicRMWInst::UMax: return Constant::getNullValue(type);
+    case AtomicRMWInst::And:
+    case AtomicRMWInst::UMin: return Constant::getAllOnesValue(type);
+    case AtomicRMWInst::Max:  return ConstantInt::get(type, APInt::getSignedMinValue(type->getScalarSizeInBits()));
+    case AtomicRMWInst::Min:  return ConstantInt::get(type, APInt::getSignedMaxValue(type->getScalarSizeInBits()));
+    default:                  return nullptr;
+  }
 }
 
 void makeNonAtomic(Instruction& access) {

@@ -31,6 +31,9 @@ llvm::Use* pointerUseOf(llvm::Instruction& instruction);
 
 llvm::AtomicOrdering orderingOf(const llvm::Instruction& instruction);
 
+/// The operand that leaves the other one as it is, for the operations whose order does not matter; else null.
+llvm::Constant* identityOf(llvm::AtomicRMWInst::BinOp operation, llvm::Type* type);
+
 /// Leaves plain loads and stores in place of an access, which it may erase.
 void makeNonAtomic(llvm::Instruction& access);
 

@@ -1,16 +1,17 @@
 #include "compiler/passes/lower_program_variables.hpp"
 
-#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/IR/ReplaceConstant.h>
 
-#include <cstring>
+#include <functional>
 
 #include "compiler/passes/hidden_arguments.hpp"
 #include "compiler/passes/prepared_kernel.hpp"
 #include "compiler/passes/references.hpp"
+#include "compiler/passes/write_constant.hpp"
 #include "support/error.hpp"
 
 namespace tuff {
@@ -18,7 +19,7 @@ namespace {
 
 using namespace llvm;
 
-using Offsets = MapVector<GlobalVariable*, uint64_t>;
+using Offsets = DenseMap<const GlobalVariable*, uint64_t>;
 
 /// A constant that refers to itself gets its value from a constructor. Returns the address of that store, or null.
 Use* constructingStore(GlobalVariable& variable) {
@@ -45,24 +46,8 @@ class InitialValueWriter {
   InitialValueWriter(const DataLayout& layout, const Offsets& offsets, ProgramVariables& storage)
       : layout_(layout), offsets_(offsets), storage_(storage) {}
 
-  void write(Constant* value, uint64_t offset) {
-    Type* type = value->getType();
-    if (value->isNullValue() || isa<UndefValue>(value)) return;
-    if (auto* sequence = dyn_cast<ConstantDataSequential>(value)) {
-      copy(sequence->getRawDataValues().data(), sequence->getRawDataValues().size(), offset);
-    } else if (isa<ConstantAggregate>(value)) {
-      for (unsigned index = 0; index < value->getNumOperands(); ++index) {
-        Constant* element = value->getAggregateElement(index);
-        write(element,
-              offset + (type->isStructTy() ? layout_.getStructLayout(cast<StructType>(type))->getElementOffset(index)
-                                           : index * layout_.getTypeAllocSize(element->getType())));
-      }
-    } else {
-      const Scalar scalar = evaluate(value);
-      requireConstant(scalar.bases == 0 || (scalar.bases == 1 && layout_.getTypeStoreSize(type) == 8));
-      copy(&scalar.bits, layout_.getTypeStoreSize(type), offset);
-      if (scalar.bases == 1) storage_.relocations.push_back(offset);
-    }
+  void write(const Constant& value, uint64_t offset) {
+    writeConstant(value, layout_, storage_.initialValue, offset, std::bind_front(&InitialValueWriter::bitsOf, this));
   }
 
  private:
@@ -77,19 +62,26 @@ class InitialValueWriter {
             "the initialiser of a program-scope variable is neither a number nor an address");
   }
 
-  void copy(const void* data, size_t size, uint64_t offset) { std::memcpy(&storage_.initialValue[offset], data, size); }
+  uint64_t bitsOf(const Constant& value, uint64_t offset) {
+    const uint64_t size = layout_.getTypeStoreSize(value.getType());
+    requireConstant(size <= sizeof(uint64_t));
+    const Scalar scalar = evaluate(&value);
+    requireConstant(scalar.bases == 0 || (scalar.bases == 1 && size == sizeof(uint64_t)));
+    if (scalar.bases == 1) storage_.relocations.push_back(offset);
+    return scalar.bits;
+  }
 
-  Scalar evaluate(Value* value) const {
+  Scalar evaluate(const Value* value) const {
     if (isa<ConstantPointerNull>(value)) return {};
-    if (auto* integer = dyn_cast<ConstantInt>(value)) return {integer->getZExtValue()};
-    if (auto* real = dyn_cast<ConstantFP>(value)) return {real->getValueAPF().bitcastToAPInt().getZExtValue()};
-    if (auto* variable = dyn_cast<GlobalVariable>(value)) return {offsets_.lookup(variable), 1};
+    if (const auto* integer = dyn_cast<ConstantInt>(value)) return {integer->getZExtValue()};
+    if (const auto* real = dyn_cast<ConstantFP>(value)) return {real->getValueAPF().bitcastToAPInt().getZExtValue()};
+    if (const auto* variable = dyn_cast<GlobalVariable>(value)) return {offsets_.lookup(variable), 1};
 
-    auto* expression = dyn_cast<ConstantExpr>(value);
+    const auto* expression = dyn_cast<ConstantExpr>(value);
     requireConstant(expression != nullptr);
     const Scalar first = evaluate(expression->getOperand(0));
     if (expression->isCast()) return first;
-    if (auto* element = dyn_cast<GEPOperator>(expression)) {
+    if (const auto* element = dyn_cast<GEPOperator>(expression)) {
       APInt offset(64, 0);
       requireConstant(element->accumulateConstantOffset(layout_, offset));
       return {first.bits + offset.getZExtValue(), first.bases};
@@ -126,6 +118,7 @@ void replaceVariable(GlobalVariable& variable, function_ref<Value*(IRBuilderBase
 ProgramVariables lowerProgramVariables(Module& module) {
   const DataLayout& layout = module.getDataLayout();
   Offsets offsets;
+  std::vector<GlobalVariable*> variables;
   uint64_t size = 0;
   Align alignment;
   for (GlobalValue* value : variablesToStore(module)) {
@@ -135,6 +128,7 @@ ProgramVariables lowerProgramVariables(Module& module) {
     alignment = std::max(alignment, layout.getPreferredAlign(variable));
     size = alignTo(size, layout.getPreferredAlign(variable));
     offsets[variable] = size;
+    variables.push_back(variable);
     size += layout.getTypeAllocSize(variable->getValueType());
     require(size <= programVariablesLimit, CL_BUILD_PROGRAM_FAILURE,
             "the program-scope variables take more than {} bytes", programVariablesLimit);
@@ -142,17 +136,17 @@ ProgramVariables lowerProgramVariables(Module& module) {
 
   ProgramVariables storage{.initialValue = Bytes(size), .alignment = alignment.value()};
   InitialValueWriter writer(layout, offsets, storage);
-  for (const auto& [variable, offset] : offsets) {
-    if (variable->hasInitializer()) writer.write(variable->getInitializer(), offset);
+  for (GlobalVariable* variable : variables) {
+    if (variable->hasInitializer()) writer.write(*variable->getInitializer(), offsets[variable]);
     variable->setInitializer(nullptr);
     if (Use* target = constructingStore(*variable))
       target->set(
           ConstantExpr::getAddrSpaceCast(variable, PointerType::get(module.getContext(), address_space::Global)));
   }
-  for (const auto& [variable, offset] : offsets)
+  for (GlobalVariable* variable : variables)
     replaceVariable(*variable, [&](IRBuilderBase& builder) {
       Value* start = hiddenArgument(builder, ArgumentKind::ProgramVariables);
-      return builder.CreateAddrSpaceCast(builder.CreateInBoundsPtrAdd(start, builder.getInt64(offset)),
+      return builder.CreateAddrSpaceCast(builder.CreateInBoundsPtrAdd(start, builder.getInt64(offsets[variable])),
                                          variable->getType());
     });
   return storage;

@@ -9,7 +9,7 @@
 #include "backend-cpu/codegen/groups/entry.hpp"
 #include "backend-cpu/codegen/prepare/alias_scopes.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
-#include "backend-cpu/codegen/widen/per_lane.hpp"
+#include "compiler/passes/instructions.hpp"
 #include "compiler/passes/prepared_kernel.hpp"
 #include "support/llvm-releases/ir.hpp"
 

@@ -10,7 +10,7 @@
 
 #include "backend-cpu/codegen/analysis/memory_areas.hpp"
 #include "backend-cpu/codegen/primitives.hpp"
-#include "backend-cpu/codegen/widen/per_lane.hpp"
+#include "compiler/passes/instructions.hpp"
 #include "compiler/passes/prepared_kernel.hpp"
 
 using namespace llvm;

@@ -3,6 +3,7 @@
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "backend-cpu/codegen/widen/shuffles.hpp"
+#include "compiler/passes/instructions.hpp"
 
 using namespace llvm;
 
@@ -121,21 +122,6 @@ void combineParts(GangValues& values, AtomicRMWInst& update, ArrayRef<Part> part
 }
 
 }  // namespace
-
-Constant* identityOf(AtomicRMWInst::BinOp operation, Type* type) {
-  switch (operation) {
-    case AtomicRMWInst::Add:
-    case AtomicRMWInst::Sub:
-    case AtomicRMWInst::Or:
-    case AtomicRMWInst::Xor:
-    case AtomicRMWInst::UMax: return Constant::getNullValue(type);
-    case AtomicRMWInst::And:
-    case AtomicRMWInst::UMin: return Constant::getAllOnesValue(type);
-    case AtomicRMWInst::Max:  return ConstantInt::get(type, APInt::getSignedMinValue(type->getScalarSizeInBits()));
-    case AtomicRMWInst::Min:  return ConstantInt::get(type, APInt::getSignedMaxValue(type->getScalarSizeInBits()));
-    default:                  return nullptr;
-  }
-}
 
 void runPerLane(GangValues& values, Instruction& instruction) {
   const Shape shape = instruction.mayHaveSideEffects() ? allVarying : values.shapes.exact(&instruction);

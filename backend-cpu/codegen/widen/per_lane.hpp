@@ -4,9 +4,6 @@
 
 namespace tuff::cpu {
 
-/// The operand that leaves the other one as it is, for the operations whose order does not matter; else null.
-llvm::Constant* identityOf(llvm::AtomicRMWInst::BinOp operation, llvm::Type* type);
-
 /// Does an instruction that has no vector form once for each active lane, in the order of the work-items.
 void runPerLane(GangValues& values, llvm::Instruction& instruction);
 
