@@ -5,6 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
+#include <cstdio>
+
 namespace tuff {
 
 FileDescriptor::~FileDescriptor() {
@@ -21,6 +24,14 @@ std::optional<Bytes> readAll(const FileDescriptor& file) {
   Bytes content(status.st_size);
   if (pread(file.get(), content.data(), content.size(), 0) != status.st_size) return std::nullopt;
   return content;
+}
+
+std::error_code writeInPlace(const std::string& path, ByteView content) {
+  std::FILE* const file = path == "-" ? stdout : std::fopen(path.c_str(), "we");
+  if (file == nullptr) return {errno, std::generic_category()};
+  const bool isWritten = content.empty() || std::fwrite(content.data(), content.size(), 1, file) == 1;
+  const bool isClosed = (file == stdout ? std::fflush(file) : std::fclose(file)) == 0;
+  return {isWritten && isClosed ? 0 : errno, std::generic_category()};
 }
 
 bool mayWrite(size_t size) {

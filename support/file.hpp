@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <system_error>
 #include <utility>
 
 #include "support/bytes.hpp"
@@ -32,6 +33,9 @@ FileDescriptor openForReading(const std::string& path);
 
 /// The whole of a regular file, wherever the descriptor's position is. Nothing if it is not one or cannot be read.
 std::optional<Bytes> readAll(const FileDescriptor& file);
+
+/// Writes into the file and does not replace it, since it may be a link, a pipe or a device. "-" is standard output.
+std::error_code writeInPlace(const std::string& path, ByteView content);
 
 /// Whether a file may grow to this size. Writing past the process's limit would kill it with SIGXFSZ.
 bool mayWrite(size_t size);

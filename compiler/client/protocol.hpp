@@ -27,6 +27,7 @@ struct SourceRequest {
   CompileOptions options;
   LanguageSupport language;
   BuildGoal goal = BuildGoal::Executable;
+  bool isFile = false;  ///< The name is a path, and the source's own quoted includes are first looked for beside it.
 };
 
 /// A module from outside, which must be validated.

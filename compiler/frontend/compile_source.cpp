@@ -7,6 +7,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/Module.h>
 
 #include "compiler/client/spirv_words.hpp"
@@ -109,7 +110,13 @@ std::unique_ptr<llvm::Module> compileSource(const SourceRequest& request, const 
                     new clang::TextDiagnosticPrinter(log, portable::lend(clang.getDiagnosticOpts())));
 
   clang::FrontendInputFile& input = clang.getFrontendOpts().Inputs.front();
-  input = clang::FrontendInputFile(llvm::MemoryBufferRef(request.source, request.name), input.getKind());
+  if (request.isFile) {
+    clang.getPreprocessorOpts().addRemappedFile(
+        request.name, llvm::MemoryBuffer::getMemBuffer(request.source, request.name).release());
+    input = clang::FrontendInputFile(request.name, input.getKind());
+  } else {
+    input = clang::FrontendInputFile(llvm::MemoryBufferRef(request.source, request.name), input.getKind());
+  }
 
   EmitModule action(context, request.goal, reply.isRepeatable);
   return clang.ExecuteAction(action) ? action.takeModule() : nullptr;

@@ -40,6 +40,31 @@ TEST_CASE_METHOD(Project, "tuffc writes binaries and SPIR-V that the driver load
   CHECK(sizeIn(buildSpirv(asBytes(readFile(folder + "/out")), {}, "", fullLanguage(), BuildGoal::Executable)) == 7);
 }
 
+TEST_CASE_METHOD(Project, "tuffc looks for a quoted header beside the file that includes it, and then in -I") {
+  const std::string kernel = "kernel void k(global int* p) { *p = VALUE; }";
+  writeFile(folder + "/value.h", "#define VALUE 1\n");
+  writeFile(folder + "/my code/value.h", "#define VALUE 2\n");
+  writeFile(folder + "/other/value.h", "#define VALUE 3\n");
+  writeFile(folder + "/library/library.h", "#include \"value.h\"\n");
+  writeFile(folder + "/direct.cl", "#include \"value.h\"\n" + kernel);
+  writeFile(folder + "/my code/nested.cl", "#include \"library.h\"\n" + kernel);
+  REQUIRE(tuffc("direct.cl -I other --emit=llvm") == 0);
+  CHECK(contains(output, "store i32 1,"));
+  REQUIRE(tuffc("'my code/nested.cl' -I library -I other --emit=llvm") == 0);
+  CHECK(contains(output, "store i32 3,"));
+}
+
+TEST_CASE_METHOD(Project, "tuffc -c makes an object of each file, or with -o one of all") {
+  writeFile(folder + "/caller.cl", "int value(void); kernel void k(global int* p) { *p = value(); }");
+  writeFile(folder + "/callee.cl", "int value(void) { return 42; }");
+  REQUIRE(tuffc("-c caller.cl callee.cl") == 0);
+  REQUIRE(tuffc("-c caller.cl callee.cl -o both.bin") == 0);
+  for (const char* objects : {"caller.bin callee.bin", "both.bin"}) {
+    REQUIRE(tuffc(objects + std::string(" --emit=llvm")) == 0);
+    CHECK(contains(output, "store i32 42,"));
+  }
+}
+
 TEST_CASE_METHOD(Project, "tuffc writes through a link") {
   std::filesystem::create_symlink("target", folder + "/link");
   REQUIRE(tuffc("'my code/main.cl' -DBASE=4 -olink") == 0);
@@ -91,6 +116,7 @@ TEST_CASE_METHOD(Project, "tuffc fails with a message that names the cause") {
       {"'my code/main.cl' -o", "-o lacks its value"},
       {"'my code/main.cl' -DBASE=1 -o './my code/main.cl'", "would overwrite the input"},
       {"'my code/main.cl' --report --emit=asm", "more than one output"},
+      {"-c one.cl other/one.cl", "two objects would be written to one.bin"},
       {"'my code/main.cl' -fancy", "unknown option '-fancy'"},
       {"'my code/main.cl' -DBASE=1 -o absent/out", "cannot write"},
       {"'my code/main.cl' -DBASE=1 --emit=llvm --kernel=third", "no kernel 'third'"},

@@ -24,7 +24,7 @@ Compiles and links OpenCL C, C++ for OpenCL, SPIR-V, SPIR and Tuff's own binarie
   --report        say by source line how each kernel is vectorised for the CPU
   --cpu NAME      avx512, avx2, sse4 or sse2 in place of this machine's processor
   -o FILE         where to write; - is standard output, and the default for text
-  -c              stop at an object, as clCompileProgram does
+  -c              stop at an object for each FILE, as clCompileProgram does; with -o, at one for all
   --kernel NAME   show only this kernel
   --help, --version
 
@@ -53,9 +53,25 @@ std::string defaultOutput(const CommandLine& command) {
   return llvm::sys::path::stem(command.inputs[0]).str() + (command.emit == Emit::Spirv ? ".spv" : ".bin");
 }
 
+std::vector<CommandLine> withOutputs(const CommandLine& whole) {
+  const bool isSplit = whole.stopsAtObject && whole.output.empty();
+  std::vector<CommandLine> parts(isSplit ? whole.inputs.size() : 1, whole);
+  std::set<std::string> outputs;
+  for (size_t index = 0; index < parts.size(); ++index) {
+    CommandLine& part = parts[index];
+    if (isSplit) part.inputs = {whole.inputs[index]};
+    if (part.output.empty()) part.output = defaultOutput(part);
+    require(outputs.insert(part.output).second, CL_INVALID_VALUE, "two objects would be written to {}", part.output);
+    for (const std::string& input : whole.inputs)
+      require(!llvm::sys::fs::equivalent(input, part.output) || !llvm::sys::fs::is_regular_file(input),
+              CL_INVALID_VALUE, "the output would overwrite the input {}", input);
+  }
+  return parts;
+}
+
 }  // namespace
 
-CommandLine parseCommandLine(std::span<const std::string> words) {
+std::vector<CommandLine> parseCommandLine(std::span<const std::string> words) {
   CommandLine command;
   std::vector<std::string> buildOptions;
   std::set<Emit> kinds;
@@ -88,11 +104,7 @@ CommandLine parseCommandLine(std::span<const std::string> words) {
 
   command.options = parseCompileOptions(buildOptions, CL_INVALID_VALUE);
   command.options.keepsLines = command.emit == Emit::Report || checkingIsOn();
-  if (command.output.empty()) command.output = defaultOutput(command);
-  for (const std::string& input : command.inputs)
-    require(!llvm::sys::fs::equivalent(input, command.output) || !llvm::sys::fs::is_regular_file(input),
-            CL_INVALID_VALUE, "the output would overwrite the input {}", input);
-  return command;
+  return withOutputs(command);
 }
 
 }  // namespace tuff

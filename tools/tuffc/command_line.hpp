@@ -22,7 +22,7 @@ struct CommandLine {
 
 extern const char* const usage;
 
-/// Throws an Error that names what is wrong.
-CommandLine parseCommandLine(std::span<const std::string> words);
+/// One for each output that the words ask for. Throws an Error that names what is wrong.
+std::vector<CommandLine> parseCommandLine(std::span<const std::string> words);
 
 }  // namespace tuff

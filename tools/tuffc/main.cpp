@@ -18,7 +18,7 @@ int main(int argumentCount, char** arguments) try {
     std::puts("tuffc " TUFF_VERSION " (LLVM " LLVM_VERSION_STRING ")");
   else if (has("--serve"))
     tuff::serve(tuff::generatorFor);
-  else if (!tuff::compileOffline(tuff::parseCommandLine(words)))
+  else if (!std::ranges::all_of(tuff::parseCommandLine(words), tuff::compileOffline))
     return 1;
   return 0;
 } catch (const std::exception& error) {

@@ -1,7 +1,6 @@
 #include "offline.hpp"
 
 #include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include "back_ends.hpp"
@@ -10,6 +9,7 @@
 #include "compiler/program/build.hpp"
 #include "runtime/platform/features.hpp"
 #include "support/error.hpp"
+#include "support/file.hpp"
 
 namespace tuff {
 namespace {
@@ -20,17 +20,9 @@ std::string readInput(const std::string& path) {
   return (*file)->getBuffer().str();
 }
 
-/// Writes into the file and does not replace it, since it may be a link, a pipe or a device.
 void writeOutput(const std::string& path, ByteView content) {
-  std::error_code error;
-  llvm::raw_fd_ostream stream(path, error);
-  if (!error) {
-    stream << asText(content);
-    stream.flush();
-    error = stream.error();
-    stream.clear_error();
-  }
-  if (error) fail(CL_INVALID_VALUE, "cannot write {}: {}", path, error.message());
+  if (const std::error_code error = writeInPlace(path, content))
+    fail(CL_INVALID_VALUE, "cannot write {}: {}", path, error.message());
 }
 
 class OfflineCompiler {
@@ -62,10 +54,9 @@ class OfflineCompiler {
     if (isSpirv(bytes))
       return builder_.build(SpirvRequest{{copyOf(bytes), command_.options.settings}, fullLanguage(), goal});
 
-    SourceRequest request{
-        path == "-" ? "<stdin>" : path, std::move(content), {}, command_.options, fullLanguage(), goal};
-    if (const llvm::StringRef folder = llvm::sys::path::parent_path(path); !folder.empty())
-      request.options.clangArguments.insert(request.options.clangArguments.end(), {"-iquote", folder.str()});
+    const bool isFile = path != "-";
+    const SourceRequest request{
+        isFile ? path : "<stdin>", std::move(content), {}, command_.options, fullLanguage(), goal, isFile};
     return builder_.build(request, ".");
   }
 
