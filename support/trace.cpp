@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <locale>
 #include <map>
 #include <mutex>
 #include <vector>
@@ -23,11 +24,19 @@ constexpr std::string_view ending = "\n]\n";
 /// Tracks of our own are shown as threads, with numbers that no real one has.
 constexpr uint32_t firstRowId = 1U << 30;
 
-/// Bytes outside ASCII are taken for Latin-1, since they need not be valid UTF-8.
+bool isUtf8(std::string_view text) {
+  const auto& decoder = std::use_facet<std::codecvt<char16_t, char8_t, std::mbstate_t>>(std::locale::classic());
+  const auto* start = reinterpret_cast<const char8_t*>(text.data());
+  std::mbstate_t state{};
+  return std::cmp_equal(decoder.length(state, start, start + text.size(), text.size()), text.size());
+}
+
+/// Text that is not valid UTF-8 is taken for Latin-1.
 std::string jsonString(std::string_view text) {
+  const unsigned char lastPlain = isUtf8(text) ? 0xff : '~';
   std::string json = "\"";
   for (const unsigned char character : text)
-    json += character < ' ' || character > '~' || character == '"' || character == '\\'
+    json += character < ' ' || character > lastPlain || character == '"' || character == '\\'
                 ? fmt::format("\\u{:04x}", character)
                 : std::string(1, character);
   return json + '"';

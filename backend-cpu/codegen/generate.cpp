@@ -336,10 +336,15 @@ Bytes generate(PreparedKernel kernel, ByteView variant) {
   const std::string name = kernel.info.name;
   Pipeline pipeline(std::move(kernel), request, dumpIsOn());
   VariantCode code = pipeline.run();
-  if (dumpIsOn())
-    for (const auto& [listing, extension] :
-         {std::pair(Listing::Llvm, "ll"), std::pair(Listing::Assembly, "s"), std::pair(Listing::Report, "txt")})
-      writeDump(name, variant, extension, pipeline.list(listing));
+  if (dumpIsOn()) {
+    const std::string ir = pipeline.list(Listing::Llvm);
+    const std::string report = pipeline.list(Listing::Report);
+    // Kernels of different programs may have the same name and the same variant.
+    const std::string identity = std::string(asText(variant)) + ir + report;
+    writeDump(name, asBytes(identity), "ll", ir);
+    writeDump(name, asBytes(identity), "s", pipeline.list(Listing::Assembly));
+    writeDump(name, asBytes(identity), "txt", report);
+  }
   code.object = pipeline.emit();
   return serialize(code);
 }

@@ -142,9 +142,27 @@ END)");
   CHECK_THAT(output, ContainsSubstring("\n" + std::to_string(allDevices().size()) + " queues"));
 }
 
+TEST_CASE("TUFF_TRACE keeps names in UTF-8, and takes others for Latin-1") {
+  run("trace-names", R"sh(for name in 'gr\303\266\303\237e' 'gr\366\337e'; do
+  ln -s "$APP" "$(printf "$name")"
+  TUFF_TRACE=trace.json TUFF_DEVICES=cpu "./$(printf "$name")" sample
+  python3 -c 'import json; assert json.load(open("trace.json", "rb"))[0]["args"]["name"] == "gr\xf6\xdfe"'
+done)sh");
+}
+
 TEST_CASE("a trace that cannot be written is reported, and the application goes on") {
   checkInOrder(run("no-trace", R"(TUFF_TRACE=missing/trace.json "$APP" sample)"),
                {"cannot write missing/trace.json: No such file", "All tests passed"});
+}
+
+TEST_CASE("TUFF_DUMP takes its folder's name literally") {
+  run("dump-percent", R"(TUFF_DUMP=100% TUFF_DEVICES=cpu "$APP" sample
+cat 100%/mirror.*.txt)");
+}
+
+TEST_CASE("a dump that is too large to write does not fail the launch") {
+  run("dump-limit", R"(ulimit -f 2
+TUFF_DUMP=dump TUFF_DEVICES=cpu "$APP" sample)");
 }
 
 TEST_CASE("TUFF_DUMP writes code and a report, even of a kernel that has been cached") {
@@ -155,6 +173,19 @@ test -s new/folder/mirror.*.ll
 test -s new/folder/mirror.*.s
 cat new/folder/mirror.*.txt)"),
                {"kernel 'mirror': vectorised", "<source>:13:", "global store: contiguous"});
+}
+
+TEST_CASE("namesakes", "[.]") {
+  const TestDevice device = cpuDevice();
+  std::vector<cl_int> out(1);
+  for (const char* options : {"-DVALUE=12345", "-DVALUE=54321"})
+    device.build("kernel void k(global int* out) { *out = VALUE; }", options).run("k", {}, out);
+}
+
+TEST_CASE("TUFF_DUMP keeps kernels of the same name apart") {
+  run("dump-namesakes", R"(TUFF_DUMP=dump TUFF_DEVICES=cpu "$APP" namesakes
+grep -q 'i32 12345' dump/k.*.ll
+grep -q 'i32 54321' dump/k.*.ll)");
 }
 
 TEST_CASE("SPIR-V with debug information can be loaded, and keeps its lines") {

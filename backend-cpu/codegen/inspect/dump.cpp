@@ -1,10 +1,10 @@
 #include "backend-cpu/codegen/inspect/dump.hpp"
 
-#include <llvm/Support/Error.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
 #include "support/digest.hpp"
+#include "support/file.hpp"
 #include "support/log.hpp"
 #include "support/settings.hpp"
 
@@ -26,13 +26,12 @@ bool dumpIsOn() { return !folder.empty(); }
 
 void writeDump(std::string_view kernel, ByteView variant, std::string_view extension, std::string_view text) {
   std::ignore = sys::fs::create_directories(folder);
-  const std::string path = fmt::format("{}/{}.{:.8}.{}", folder, sys::path::filename(kernel).str(),
+  // A file's name has at most 255 bytes.
+  const std::string path = fmt::format("{}/{}.{:.8}.{}", folder, sys::path::filename(kernel).take_front(240).str(),
                                        toHexadecimal(digestOf(variant)), extension);
-  llvm::Error problem = writeToOutput(path, [&](raw_ostream& stream) {
-    stream << text;
-    return llvm::Error::success();
-  });
-  if (problem) log("TUFF_DUMP: {}", toString(std::move(problem)));
+  if (!mayWrite(text.size())) return log("TUFF_DUMP: {} would pass the limit on the size of files", path);
+  if (const std::error_code error = writeInPlace(path, asBytes(text)))
+    log("TUFF_DUMP: cannot write {}: {}", path, error.message());
 }
 
 }  // namespace tuff::cpu
