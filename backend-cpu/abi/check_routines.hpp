@@ -11,7 +11,8 @@
 namespace tuff::cpu {
 
 enum class CheckRoutine : uint8_t {
-  /// (argument, ExtentField) gives the field. The number after the last argument stands for all other global memory.
+  /// (argument, ExtentField) gives the field. The number after the last argument stands for the other global memory
+  /// that the kernel has been given, and the next for all of the host's.
   Extent,
   /// (place, object, offset, objectSize, size, alignment, AccessFlags, item) reports an access that must not be made.
   /// Where the object is null, the offset is an address.

@@ -41,11 +41,14 @@ std::optional<RaceDetector::Access> RaceDetector::note(Access access, uint64_t o
   access.time = clock_;
   for (size_t index = offset >> cellBits_; index < end; ++index) {
     Cell& cell = cells_[index];
-    const bool repeatsWrite = access.isWrite && !access.isAtomic && !cell.write.isAtomic && cell.digest == digest;
+    const bool repeatsWrite = access.isWrite && !access.isAtomic && cell.digest == digest;
     if (races(cell.write, access) && !repeatsWrite) return cell.write;
+    if (races(cell.update, access)) return cell.update;
     if (access.isWrite) {
       for (const Access& read : cell.reads)
         if (races(read, access)) return read;
+      cell.update = access.isAtomic ? access : Access{};
+      if (access.isAtomic) continue;
       cell.write = access;
       cell.digest = digest;
     } else {

@@ -33,7 +33,8 @@ class RaceDetector {
  private:
   /// Of two readers that are different work-items, one at least is not the next writer.
   struct Cell {
-    Access write;
+    Access write;   ///< The latest that is not atomic.
+    Access update;  ///< The latest atomic write since then.
     uint64_t digest = 0;
     std::array<Access, 2> reads;
   };

@@ -19,7 +19,7 @@ class LaunchCheck {
   /// For memory whose bounds the driver cannot know. Only the first page is never mapped.
   static constexpr Extent anywhere{4096, INT64_MAX, true};
 
-  /// One extent for each argument, and one for whatever else the kernel may reach.
+  /// One extent for each argument, one for whatever else the kernel has been given, and `anywhere`.
   explicit LaunchCheck(std::vector<Extent> extents) : extents_(std::move(extents)) {}
 
   [[nodiscard]] const Extent& extent(size_t argument) const { return extents_[argument]; }

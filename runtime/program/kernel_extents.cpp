@@ -50,6 +50,7 @@ std::vector<Extent> Kernel::extents(Slot slot) const {
     extent.isWritable &= argument.kind != ArgumentKind::ConstantPointer;
   }
   extents.push_back(reachesOthers ? LaunchCheck::anywhere : Extent{});
+  extents.push_back(LaunchCheck::anywhere);
   return extents;
 }
 

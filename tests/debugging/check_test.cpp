@@ -163,6 +163,20 @@ TEST_CASE("shared virtual memory has the bounds of its allocation") {
   clSVMFree(checker.context(), memory);
 }
 
+TEST_CASE("a pointer in a buffer may lead to the host's memory, but not to the first page") {
+  Checker checker;
+  const std::array<cl_int, 2> host{7, 8};
+  const Range single{.global = {1}, .local = {1}};
+  const auto readThrough = [&](const void* pointer) {
+    const auto address = std::to_string(reinterpret_cast<uintptr_t>(pointer));
+    REQUIRE(checker.faultOf("*(global ulong*)out = " + address + "UL;", single).empty());
+    return checker.faultOf("out[2] = (*(global int* global*)out)[one];", single);
+  };
+  CHECK(readThrough(host.data()).empty());
+  CHECK(checker.results[2] == 8);
+  CHECK_THAT(readThrough(nullptr), ContainsSubstring("where nothing allows it"));
+}
+
 TEST_CASE("accesses outside local memory are found") {
   expectFault("shared[lid + 1] = id;", "write of 4 bytes at offset 64 of argument 3 'shared', which has 64 bytes");
   expectFault("local int tile[15]; tile[lid] = id;", "at offset 60 of the local variable 'tile', which has 60 bytes");
@@ -229,6 +243,12 @@ TEST_CASE("races on local memory are found") {
               "races with the write");
 }
 
+TEST_CASE("a counter needs a barrier between its initialisation and its atomic updates") {
+  expectFault("if (lid == 0) shared[0] = 0; atomic_inc(shared);", "races with the write");
+  expectFault("shared[lid] = 0; atomic_inc(shared + in[id]);", "races with the write");
+  expectNoFault("if (lid == 0) shared[0] = 0; barrier(CLK_LOCAL_MEM_FENCE); atomic_inc(shared);");
+}
+
 TEST_CASE("an async copy needs its barrier before and its wait after") {
   expectFault("async_work_group_copy(shared, in, 16, 0); out[id] = shared[lid];", "races with the write");
   expectFault("shared[lid] = id; event_t e = async_work_group_copy(out, shared, 16, 0); wait_group_events(1, &e);",
@@ -245,6 +265,11 @@ TEST_CASE("the components of a vector race separately") {
   const std::string start = "local int4 v[16]; v[lid] = id; barrier(CLK_LOCAL_MEM_FENCE);";
   expectNoFault(start + "v[lid].w = v[(lid + 1) % 16].x; v[lid].z = v[15 - lid].xy.y;");
   expectFault(start + "v[lid].w = v[(lid + 1) % 16].w;", "4 bytes at offset");
+}
+
+TEST_CASE("vectors that overlap race where their components differ") {
+  expectFault("vstore2((int2)(1, 2), 0, shared + lid % 15);", "races with the write");
+  expectNoFault("vstore2((int2)(7, 7), 0, shared + lid % 15); shared[lid] = 7;");
 }
 
 TEST_CASE("orderly use of local memory is no race") {

@@ -187,17 +187,24 @@ class Instrumenter {
   }
 
   void noteLocalAccess(Instruction& instruction, const Access& access, const Bounds& bounds) {
-    const auto note = [&](uint64_t start, Value* length) {
+    const auto note = [&](uint64_t start, Value* length, Value* content) {
       Value* address = builder_.CreatePtrToInt(access.pointer, builder_.getInt64Ty());
       call(CheckRoutine::LocalAccess,
            {placeOf(instruction), bounds.name, builder_.CreateAdd(bounds.offset, number(start)),
             builder_.CreateAdd(address, number(start)), builder_.CreateZExt(length, builder_.getInt64Ty()),
-            access.isWrite ? digestOf(access.content) : number(0), number(flagsOf(instruction, access)), item()});
+            access.isWrite ? digestOf(content) : number(0), number(flagsOf(instruction, access)), item()});
     };
+    // Vectors that overlap write one value only where their components agree.
+    if (const auto* vector = access.isWrite ? dyn_cast<FixedVectorType>(access.content->getType()) : nullptr) {
+      const uint64_t size = kernel_.getDataLayout().getTypeStoreSize(vector->getElementType());
+      for (uint64_t index = 0; index < vector->getNumElements(); ++index)
+        note(index * size, number(size), builder_.CreateExtractElement(access.content, index));
+      return;
+    }
     const SmallVector<uint64_t> components = componentsTaken(instruction);
-    if (components.empty()) return note(0, access.length);
+    if (components.empty()) return note(0, access.length, access.content);
     const uint64_t size = instruction.getType()->getScalarSizeInBits() / 8;
-    for (const uint64_t index : components) note(index * size, number(size));
+    for (const uint64_t index : components) note(index * size, number(size), nullptr);
   }
 
   Value* digestOf(Value* value) {

@@ -66,6 +66,16 @@ const Argument* parameterCopiedTo(const Value& variable) {
   return nullptr;
 }
 
+/// Whether the application may have supplied the address, in a buffer, a struct or an integer.
+bool comesFromHost(Value* origin) {
+  if (const auto* cast = dyn_cast<IntToPtrInst>(origin)) origin = cast->getOperand(0);
+  const auto* load = dyn_cast<LoadInst>(origin);
+  if (load == nullptr) return isa<Argument>(origin) && origin->getType()->isIntegerTy();
+  const Value* holder = getUnderlyingObject(load->getPointerOperand());
+  if (isa<AllocaInst>(holder)) return parameterCopiedTo(*holder) != nullptr;
+  return !isa<GlobalVariable>(holder) && spaceOf(holder) != address_space::Local;
+}
+
 /// Nameless bounds of `address` within the extent that the driver gives for an argument.
 Bounds ofExtent(IRBuilderBase& builder, unsigned argument, Value* address) {
   const auto field = [&](ExtentField which) {
@@ -191,12 +201,17 @@ Bounds PointerBounds::search(IRBuilderBase& builder, Value* pointer, Value* leng
     bounds.offset = builder.CreateSub(address, builder.CreatePtrToInt(object, builder.getInt64Ty()));
     isFound = builder.CreateOr(bounds.admit(builder, length, isWrite), isFound);
   }
-  if (mayBeIn(address_space::Global) || mayBeIn(address_space::Constant))
-    for (unsigned index = 0; index <= info_.arguments.size(); ++index)
-      if (index == info_.arguments.size() || !is_contained({ArgumentKind::Value, ArgumentKind::Sampler,
-                                                            ArgumentKind::LocalPointer, ArgumentKind::PrintfBuffer},
-                                                           info_.arguments[index].kind))
-        isFound = builder.CreateOr(ofExtent(builder, index, address).admit(builder, length, isWrite), isFound);
+  const auto lookIn = [&](unsigned extent) {
+    isFound = builder.CreateOr(ofExtent(builder, extent, address).admit(builder, length, isWrite), isFound);
+  };
+  if (mayBeIn(address_space::Global) || mayBeIn(address_space::Constant)) {
+    for (const auto [index, argument] : enumerate(info_.arguments))
+      if (!is_contained(
+              {ArgumentKind::Value, ArgumentKind::Sampler, ArgumentKind::LocalPointer, ArgumentKind::PrintfBuffer},
+              argument.kind))
+        lookIn(index);
+    lookIn(info_.arguments.size() + (any_of(originsOf(pointer), comesFromHost) ? 1 : 0));
+  }
   Value* size = builder.CreateSExt(isFound, builder.getInt64Ty());
   return {address, size, size, ConstantPointerNull::get(builder.getPtrTy())};
 }
