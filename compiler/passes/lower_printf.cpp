@@ -29,15 +29,26 @@ struct Item {
   Value* data;          ///< For Text, its address.
 };
 
-/// The letter of each conversion in `format`. In OpenCL C each takes one argument.
-std::string conversionsOf(StringRef format) {
-  std::string letters;
+constexpr unsigned maxTextLength = UINT16_MAX;
+
+struct Conversion {
+  char letter;
+  unsigned textLimit;  ///< The most characters that it reads of a string, which then needs no terminator.
+};
+
+/// In OpenCL C each conversion takes one argument.
+SmallVector<Conversion> conversionsOf(StringRef format) {
+  SmallVector<Conversion> conversions;
   for (size_t at = format.find('%'); at != StringRef::npos; at = format.find('%', at + 1)) {
+    const size_t start = at;
     at = format.find_first_of("%aAcdeEfFgGiopsuxX", at + 1);
     if (at == StringRef::npos) break;
-    if (format[at] != '%') letters += format[at];
+    StringRef precision = format.slice(start, at).drop_until([](char character) { return character == '.'; });
+    unsigned limit = maxTextLength;
+    if (precision.consume_front(".") && precision.consumeInteger(10, limit)) limit = 0;
+    if (format[at] != '%') conversions.push_back({format[at], std::min(limit, maxTextLength)});
   }
-  return letters;
+  return conversions;
 }
 
 std::optional<StringRef> knownText(const Value* pointer) {
@@ -120,27 +131,33 @@ class PrintfLowering {
     return start;
   }
 
-  Value* lengthOf(Value* text) {
+  /// Reads at most `limit` characters. A null pointer is an empty string.
+  Value* lengthOf(Value* text, unsigned limit) {
+    Value* most = builder_.CreateSelect(builder_.CreateIsNull(text), builder_.getInt32(0), builder_.getInt32(limit));
     Instruction* next = &*builder_.GetInsertPoint();
     BasicBlock* before = next->getParent();
     BasicBlock* loop = before->splitBasicBlock(next);
-    BasicBlock* after = loop->splitBasicBlock(next);
+    BasicBlock* reading = loop->splitBasicBlock(next);
+    BasicBlock* after = reading->splitBasicBlock(next);
     loop->getTerminator()->eraseFromParent();
+    reading->getTerminator()->eraseFromParent();
 
     builder_.SetInsertPoint(loop);
     PHINode* length = builder_.CreatePHI(builder_.getInt32Ty(), 2);
     length->addIncoming(builder_.getInt32(0), before);
-    length->addIncoming(builder_.CreateAdd(length, builder_.getInt32(1)), loop);
+    builder_.CreateCondBr(builder_.CreateICmpEQ(length, most), after, reading);
+
+    builder_.SetInsertPoint(reading);
+    length->addIncoming(builder_.CreateAdd(length, builder_.getInt32(1)), reading);
     Value* ends = builder_.CreateIsNull(builder_.CreateLoad(builder_.getInt8Ty(), at(text, length)));
-    builder_.CreateCondBr(builder_.CreateOr(ends, builder_.CreateICmpEQ(length, builder_.getInt32(UINT16_MAX))), after,
-                          loop);
+    builder_.CreateCondBr(ends, after, loop);
     builder_.SetInsertPoint(next);
     return length;
   }
 
-  Item textItem(Value* pointer) {
+  Item textItem(Value* pointer, unsigned limit) {
     const std::optional<StringRef> text = knownText(pointer);
-    if (!text) return {PrintfKind::Text, 1, lengthOf(pointer), pointer};
+    if (!text) return {PrintfKind::Text, 1, lengthOf(pointer, limit), pointer};
     const auto [entry, isNew] = indices_.try_emplace(*text, strings_.size());
     if (isNew) strings_.push_back(text->str());
     return {PrintfKind::StringIndex, sizeof(uint32_t), builder_.getInt32(1), builder_.getInt32(entry->second)};
@@ -161,13 +178,14 @@ class PrintfLowering {
 
   SmallVector<Item> itemsOf(CallInst& call) {
     const std::optional<StringRef> format = knownText(call.getArgOperand(0));
-    const std::string conversions = conversionsOf(format.value_or(""));
-    SmallVector<Item> items{textItem(call.getArgOperand(0))};
+    const SmallVector<Conversion> conversions = conversionsOf(format.value_or(""));
+    SmallVector<Item> items{textItem(call.getArgOperand(0), maxTextLength)};
     for (const auto& [index, argument] : enumerate(drop_begin(call.args()))) {
-      const bool isText = format ? index < conversions.size() && conversions[index] == 's' &&
+      const bool isText = format ? index < conversions.size() && conversions[index].letter == 's' &&
                                        argument->getType()->isPointerTy() && !isa<ConstantPointerNull>(argument)
                                  : isAlwaysText(argument);
-      items.push_back(isText ? textItem(argument) : valueItem(argument));
+      const unsigned limit = index < conversions.size() ? conversions[index].textLimit : maxTextLength;
+      items.push_back(isText ? textItem(argument, limit) : valueItem(argument));
     }
     return items;
   }

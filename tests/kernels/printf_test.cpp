@@ -48,6 +48,24 @@ TEST_CASE("printf's format and its strings may both be chosen as the kernel runs
                 {}, 0) == "<one>{three}");
 }
 
+TEST_CASE("printf takes no more of a string than the precision asks for") {
+  const TestDevice device = GENERATE(everyDevice());
+  std::vector<cl_char> text(100'000, 'a');
+  CHECK(printed(device, R"(
+    kernel void k(global const char* text) { printf("%.4s%.s", text + 4 * get_global_id(0), text); })",
+                {.global = {200}}, text) == std::string(800, 'a'));
+}
+
+TEST_CASE("printf prints nothing for a string that turns out to be null") {
+  const TestDevice device = GENERATE(everyDevice());
+  CHECK(printed(device, R"(
+    kernel void k(int n) {
+      constant char* text = n ? 0 : "text";
+      printf("<%s>", text);
+    })",
+                {}, 1) == "<>");
+}
+
 TEST_CASE("each work-item that reaches a printf prints one whole line") {
   const TestDevice device = GENERATE(everyDevice());
   std::istringstream text(printed(device, R"(
