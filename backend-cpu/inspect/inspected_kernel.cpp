@@ -36,7 +36,8 @@ class InspectedKernel final : public TieredKernel {
   LaunchPlan plan(const Launch& launch) override {
     const NDRange& range = launch.range;
     const bool checks = request_.inspection == Inspection::Checks;
-    const Size3 localSize = checks && !kernel_.observesWorkGroups
+    // Groups that wait for each other must stay apart, so that they can run on different threads.
+    const Size3 localSize = checks && !kernel_.observesWorkGroups && !code_.profile.mayWait
                                 ? suggestLocalSize(range.globalSize, false, threadCount_)
                                 : range.localSize;
     LaunchPlan plan{.entry = checks ? enterChecked : entry(),

@@ -57,6 +57,8 @@ TEST_CASE_METHOD(Project, "tuffc looks for a quoted header beside the file that 
 TEST_CASE_METHOD(Project, "tuffc -c makes an object of each file, or with -o one of all") {
   writeFile(folder + "/caller.cl", "int value(void); kernel void k(global int* p) { *p = value(); }");
   writeFile(folder + "/callee.cl", "int value(void) { return 42; }");
+  CHECK(tuffc("-c caller.cl callee.cl --report") != 0);
+  CHECK(contains(output, "leave out -c"));
   REQUIRE(tuffc("-c caller.cl callee.cl") == 0);
   REQUIRE(tuffc("-c caller.cl callee.cl -o both.bin") == 0);
   for (const char* objects : {"caller.bin callee.bin", "both.bin"}) {

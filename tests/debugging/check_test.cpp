@@ -177,6 +177,15 @@ TEST_CASE("a pointer in a buffer may lead to the host's memory, but not to the f
   CHECK_THAT(readThrough(nullptr), ContainsSubstring("where nothing allows it"));
 }
 
+TEST_CASE("checked groups that wait for each other are not merged") {
+  const TestDevice device = checkingDevice();
+  if (query<cl_uint>(clGetDeviceInfo, checkingDevice(), CL_DEVICE_MAX_COMPUTE_UNITS) < 2) SKIP("needs two threads");
+  std::vector<cl_int> count(1);
+  device.build("kernel void k(global int* count) { atomic_inc(count); while (atomic_or(count, 0) < 2) {} }")
+      .run("k", {.global = {2}, .local = {1}}, count);
+  CHECK(count[0] == 2);
+}
+
 TEST_CASE("accesses outside local memory are found") {
   expectFault("shared[lid + 1] = id;", "write of 4 bytes at offset 64 of argument 3 'shared', which has 64 bytes");
   expectFault("local int tile[15]; tile[lid] = id;", "at offset 60 of the local variable 'tile', which has 60 bytes");

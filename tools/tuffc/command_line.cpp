@@ -54,7 +54,7 @@ std::string defaultOutput(const CommandLine& command) {
 }
 
 std::vector<CommandLine> withOutputs(const CommandLine& whole) {
-  const bool isSplit = whole.stopsAtObject && whole.output.empty();
+  const bool isSplit = whole.stopsAtObject && whole.output.empty() && !isText(whole.emit);
   std::vector<CommandLine> parts(isSplit ? whole.inputs.size() : 1, whole);
   std::set<std::string> outputs;
   for (size_t index = 0; index < parts.size(); ++index) {
