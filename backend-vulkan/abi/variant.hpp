@@ -28,6 +28,8 @@ struct Target {
   bool loadsWhenInactive = false;
   /// A sub-group runs in lockstep, and the driver would take its barrier for one of the whole work-group.
   bool lacksSubGroupBarriers = false;
+  /// The instructions that round doubles to integers may be right only within the range of floats.
+  bool roundsDoublesAsFloats = false;
   uint32_t subGroupSize = 32;
   uint32_t pushConstantSize = 128;
   uint32_t maxPrivateArraySize = 32 << 10;  ///< In bytes. Larger arrays go to scratch memory.

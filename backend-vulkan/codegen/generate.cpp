@@ -53,8 +53,9 @@ Bytes generate(PreparedKernel kernel, ByteView serializedVariant) {
   shader.scratchSize = arrays.scratchSize;
 
   boundDivision(function, variant.target);
-  expandIntrinsics(function);  // Before the next two, since expansions have the types of their intrinsics.
+  expandIntrinsics(function);  // Before those that follow, since expansions have the types of their intrinsics.
   scalarize(function);
+  if (variant.target.roundsDoublesAsFloats) expandRoundingOfDoubles(function);
   simplifyControlFlow(function);  // Removes switches, which may have any integer type.
   legalizeIntegers(function);
   hideIdentities(function);

@@ -59,6 +59,9 @@ void boundDivision(llvm::Function& function, const Target& target);
 /// Rewrites the intrinsics that have no instruction in Vulkan, and drops those that are only hints.
 void expandIntrinsics(llvm::Function& function);
 
+/// Rounds scalar doubles to integers with sums and comparisons, for a driver whose own instructions get that wrong.
+void expandRoundingOfDoubles(llvm::Function& function);
+
 /// Splits vectors and aggregates into scalars. They remain only as the operands and results of memory accesses.
 void scalarize(llvm::Function& function);
 

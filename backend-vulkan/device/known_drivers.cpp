@@ -38,6 +38,7 @@ constexpr KnownDriver knownDrivers[] = {
      {.exactDivision = true,
       .exactDoubles = true,
       .lacksSubGroupBarriers = true,
+      .roundsDoublesAsFloats = true,  // Without AVX-512.
       .keepsDenormals = true,
       .fillsSubGroups = true,
       .mapsAtDeviceAddresses = true,

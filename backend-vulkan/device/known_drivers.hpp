@@ -19,6 +19,7 @@ struct DriverFacts {
   bool barrierCompletesLoads = false;
   bool loadsWhenInactive = false;
   bool lacksSubGroupBarriers = false;
+  bool roundsDoublesAsFloats = false;
   bool keepsDenormals = false;  ///< Of halves and floats, without being asked.
   /// Sub-groups always have the size that the device states, and only the last of a work-group is partial.
   bool fillsSubGroups = false;

@@ -129,6 +129,7 @@ Target targetOf(const PhysicalDevice& device, const VkPhysicalDeviceVulkan12Prop
                 .barrierCompletesLoads = facts.barrierCompletesLoads,
                 .loadsWhenInactive = facts.loadsWhenInactive,
                 .lacksSubGroupBarriers = facts.lacksSubGroupBarriers,
+                .roundsDoublesAsFloats = facts.roundsDoublesAsFloats,
                 .pushConstantSize = std::min(device.properties.limits.maxPushConstantsSize, maxPushConstantSize),
                 .maxPrivateArraySize = facts.maxPrivateArraySize};
   demand(target.singleControls.preservesSpecialValues, "infinities and NaNs");

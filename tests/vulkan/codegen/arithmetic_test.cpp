@@ -138,6 +138,15 @@ TEST_CASE("floating-point intrinsics that Vulkan lacks are expanded") {
   CHECK(countLines(text, "copysign|round|\\.sat") == 0);
 }
 
+TEST_CASE("doubles can be rounded to integers without the instructions for it") {
+  const std::string rounding = GENERATE(as<std::string>(), "trunc", "floor", "ceil", "rint");
+  const std::string value = GENERATE(as<std::string>(), "%x = bitcast i64 %a to double",
+                                     "%s = sitofp i64 %a to double\n%x = fmul double %s, 0.25");
+  const std::string body =
+      fmt::format("{}\n%z = call double @llvm.{}.f64(double %x)\n%result = bitcast double %z to i64", value, rounding);
+  CHECK(countLines(checkMeaningIsKept(body, expandRoundingOfDoubles), "llvm." + rounding) == 0);
+}
+
 TEST_CASE("each class of floating-point numbers is told by its bits") {
   for (const unsigned classes : {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 3, 504, 612}) {
     const std::string body = fmt::format(
