@@ -69,7 +69,7 @@ class Checker {
   }
 
   static void CL_CALLBACK notify(const char* message, const void* /*details*/, size_t /*size*/, void* checker) {
-    if (std::string_view(message).find("work-item") == std::string_view::npos) return;
+    if (!std::string_view(message).contains("work-item")) return;
     auto& self = *static_cast<Checker*>(checker);
     const std::lock_guard held(self.mutex_);
     self.fault_ = message;
@@ -99,6 +99,12 @@ class Checker {
 void expectFault(const std::string& body, const std::string& words) {
   INFO(body);
   CHECK_THAT(Checker().faultOf(body), ContainsSubstring(words));
+}
+
+/// Which of the two comes first depends on the width of the processor's vectors.
+void expectRaceOfReadAndWrite(const std::string& body) {
+  INFO(body);
+  CHECK_THAT(Checker().faultOf(body), Matches(".*: (read .* races with the write|write .* races with the read) by .*"));
 }
 
 void expectNoFault(const std::string& body) {
@@ -246,10 +252,10 @@ TEST_CASE("races on local memory are found") {
       "first;",
       "races with the read");
   expectFault("shared[lid] = 0; atomic_inc(shared + (lid + 1) % 16);", "races with the");
-  expectFault("shared[lid] = id; mem_fence(CLK_LOCAL_MEM_FENCE); out[id] = shared[15 - lid];", "races with the write");
+  expectRaceOfReadAndWrite("shared[lid] = id; mem_fence(CLK_LOCAL_MEM_FENCE); out[id] = shared[15 - lid];");
   expectFault("shared[lid] = id; if (lid == 0) ((local char*)shared)[7] = 1;", "1 byte at offset 7");
-  expectFault("event_t e = async_work_group_copy(shared, in, 16, 0); out[id] = shared[0]; wait_group_events(1, &e);",
-              "races with the write");
+  expectRaceOfReadAndWrite(
+      "event_t e = async_work_group_copy(shared, in, 16, 0); out[id] = shared[0]; wait_group_events(1, &e);");
 }
 
 TEST_CASE("a counter needs a barrier between its initialisation and its atomic updates") {
@@ -259,9 +265,9 @@ TEST_CASE("a counter needs a barrier between its initialisation and its atomic u
 }
 
 TEST_CASE("an async copy needs its barrier before and its wait after") {
-  expectFault("async_work_group_copy(shared, in, 16, 0); out[id] = shared[lid];", "races with the write");
-  expectFault("shared[lid] = id; event_t e = async_work_group_copy(out, shared, 16, 0); wait_group_events(1, &e);",
-              "races with the write");
+  expectRaceOfReadAndWrite("async_work_group_copy(shared, in, 16, 0); out[id] = shared[lid];");
+  expectRaceOfReadAndWrite(
+      "shared[lid] = id; event_t e = async_work_group_copy(out, shared, 16, 0); wait_group_events(1, &e);");
 }
 
 TEST_CASE("a fence orders nothing unless a work-item learns how far another has come") {
