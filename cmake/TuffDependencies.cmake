@@ -17,6 +17,8 @@ find_package(Threads REQUIRED)
 find_package(LLVM ${TUFF_LLVM}.1 REQUIRED CONFIG)
 find_package(Clang REQUIRED CONFIG HINTS "${LLVM_LIBRARY_DIR}/cmake/clang")
 find_program(TUFF_CLANG clang HINTS "${LLVM_TOOLS_BINARY_DIR}" NO_DEFAULT_PATH REQUIRED)
+# GCC finds LLD here.
+add_link_options("-B${LLVM_TOOLS_BINARY_DIR}")
 
 # tuff_headers(TARGET HEADER): a target for the include folder that holds HEADER.
 function(tuff_headers target header)
@@ -41,6 +43,8 @@ target_link_libraries(opencl_loader INTERFACE opencl_headers "${OPENCL_LOADER}")
 
 add_library(llvm_headers INTERFACE)
 target_include_directories(llvm_headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+# LLVM includes <ciso646>, and GCC sees overruns in its small vectors that cannot happen.
+target_compile_options(llvm_headers INTERFACE -Wno-cpp -Wno-array-bounds)
 
 find_library(SPIRV_TOOLS_LIBRARY SPIRV-Tools REQUIRED)
 add_library(spirv_tools INTERFACE)

@@ -86,7 +86,8 @@ cl_command_buffer_khr clCreateCommandBufferKHR(cl_uint queueCount, const cl_comm
     return nullptr;
   }
   return apiCreate(queues[0], errorCode, [&](Queue& queue) {
-    return make<CommandBuffer>(onHost(queue), describe(properties))->giveToApplication();
+    Queue& hostQueue = onHost(queue);  // Its error comes before those of the properties.
+    return make<CommandBuffer>(hostQueue, describe(properties))->giveToApplication();
   });
 }
 

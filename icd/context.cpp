@@ -59,7 +59,7 @@ cl_context clCreateContext(const cl_context_properties* properties, cl_uint devi
     std::vector<Ref<PlatformDevice>> devices;
     for (cl_device_id handle : nonEmptyListOf(deviceCount, handles, "devices")) {
       PlatformDevice& device = unwrap(handle);
-      if (std::ranges::count(devices, &device, &Ref<PlatformDevice>::get) == 0) devices.emplace_back(device);
+      if (!std::ranges::contains(devices, &device, &Ref<PlatformDevice>::get)) devices.emplace_back(device);
     }
     return devices;
   });

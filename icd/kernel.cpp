@@ -48,9 +48,7 @@ cl_kernel_arg_address_qualifier addressSpaceOf(ArgumentKind kind) {
 /// The specification makes that of a source depend on an option. Other programs say whatever they know.
 bool describesArguments(const Kernel& kernel) {
   const Program& program = kernel.program();
-  const auto hasOption = [&](Slot slot) {
-    return program.lastBuild(slot).options.find("-cl-kernel-arg-info") != std::string::npos;
-  };
+  const auto hasOption = [&](Slot slot) { return program.lastBuild(slot).options.contains("-cl-kernel-arg-info"); };
   return kernel.info().hasArgumentNames &&
          (program.input().origin != Program::Origin::Source || std::ranges::any_of(program.input().slots, hasOption));
 }

@@ -32,7 +32,7 @@ std::vector<DeviceSource> chosenSources() {
 
   std::vector<DeviceSource> sources;
   const auto add = [&](const DeviceSource& source) {
-    if (std::ranges::count(sources, source.open, &DeviceSource::open) == 0) sources.push_back(source);
+    if (!std::ranges::contains(sources, source.open, &DeviceSource::open)) sources.push_back(source);
   };
   constexpr std::string_view separators = ", ";
   const std::string_view list = chosen;

@@ -40,7 +40,7 @@ Program::Request makeRequest(const Context& context, const std::vector<Slot>& al
   Program::Request request{{}, options ? options : "", callback, userData};
   for (cl_device_id device : listOf(deviceCount, devices, "devices")) {
     for (const Slot slot : slotsWithin(context, allowed, unwrap(device))) {
-      if (std::ranges::count(request.slots, slot) == 0) request.slots.push_back(slot);
+      if (!std::ranges::contains(request.slots, slot)) request.slots.push_back(slot);
     }
   }
   if (request.slots.empty()) request.slots = allowed;

@@ -21,7 +21,7 @@ bool spinUntil(Predicate isDone, uint64_t nanoseconds) {
 #ifdef __x86_64__
       __builtin_ia32_pause();
 #else
-      __builtin_arm_yield();
+      asm volatile("yield");
 #endif
     }
     const uint64_t now = hostNanoseconds();

@@ -225,9 +225,10 @@ class Pipeline {
     code_.scratch.slotsSpanGroup = !gang.isWholeGroup && !callsOf(*kernel_, Primitive::Barrier).empty();
     if (code_.scratch.slotsSpanGroup) markRacingLoads(*kernel_, request_.assumptions.distinctArguments);
     code_.scratch.localVariableBytes = placeLocalVariables(*kernel_);
-    SmallVector<Tally> tallies;
-    if (request_.effort == Effort::Full && !gang.hasSerialLoops)
-      tallies = deferAtomics(*kernel_, request_.assumptions.distinctArguments, code_.scratch.localVariableBytes);
+    const SmallVector<Tally> tallies =
+        request_.effort == Effort::Full && !gang.hasSerialLoops
+            ? deferAtomics(*kernel_, request_.assumptions.distinctArguments, code_.scratch.localVariableBytes)
+            : SmallVector<Tally>();
     skipIdleAtomics(*kernel_);
     if (request_.effort == Effort::Full && gang.size() == 1 && request_.inspection == Inspection::None &&
         vectorizeLoops(*kernel_, request_.processor, toolchain_, reports_ ? &report_ : nullptr))

@@ -45,7 +45,7 @@ class TaskRanges {
     uint32_t end = 0;
   };
   struct alignas(128) Range {
-    std::atomic<Bounds> bounds;
+    std::atomic<Bounds> bounds = Bounds{};
   };
 
   Tasks claimFrom(Range& range, bool isOwn);

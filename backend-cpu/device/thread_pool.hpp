@@ -80,7 +80,7 @@ class ThreadPool {
     uint16_t othersToCall = 0;
   };
   struct alignas(128) Seat {
-    std::atomic<State> state;
+    std::atomic<State> state = State{};
     alignas(64) Workspace workspace;
     sem_t alarm{};
     std::thread thread;

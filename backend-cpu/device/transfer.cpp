@@ -1,5 +1,9 @@
 #include "backend-cpu/device/transfer.hpp"
 
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+
 #include <algorithm>
 #include <cstring>
 
@@ -8,7 +12,7 @@
 namespace tuff::cpu {
 namespace {
 
-using Line = char __attribute__((vector_size(64)));
+constexpr size_t lineSize = 64;
 
 /// Shorter rows have too few whole lines to gain from streaming.
 constexpr size_t leastStreamedSize = 512;
@@ -43,19 +47,26 @@ void forEachStretch(const Size3& extent, uint64_t first, uint64_t end, Stores st
   }
   if (stores == Stores::Cached) return;
 #ifdef __x86_64__
-  __builtin_ia32_sfence();  // No other kind of fence is sure to order streaming stores.
+  _mm_sfence();  // No other kind of fence is sure to order streaming stores.
+#endif
+}
+
+void streamLine(std::byte* target, const std::byte* source) {
+#ifdef __x86_64__
+#pragma GCC unroll 4
+  for (size_t offset = 0; offset < lineSize; offset += sizeof(__m128i))
+    _mm_stream_si128(reinterpret_cast<__m128i*>(target + offset),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(source + offset)));
+#else
+  std::memcpy(target, source, lineSize);
 #endif
 }
 
 /// Writes `size` bytes, taking those at each offset from `source + (offset & mask)`.
 void stream(std::byte* target, const std::byte* source, size_t mask, size_t size) {
-  size_t offset = -reinterpret_cast<uintptr_t>(target) % sizeof(Line);
+  size_t offset = -reinterpret_cast<uintptr_t>(target) % lineSize;
   std::memcpy(target, source, offset);
-  for (; offset + sizeof(Line) <= size; offset += sizeof(Line)) {
-    Line line;
-    std::memcpy(&line, source + (offset & mask), sizeof line);
-    __builtin_nontemporal_store(line, reinterpret_cast<Line*>(target + offset));
-  }
+  for (; offset + lineSize <= size; offset += lineSize) streamLine(target + offset, source + (offset & mask));
   std::memcpy(target + offset, source + (offset & mask), size - offset);
 }
 

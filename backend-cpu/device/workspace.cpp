@@ -62,10 +62,10 @@ void setFloatingPointState(uint64_t state) { __builtin_ia32_ldmxcsr(state); }
 #else
 constexpr uint64_t defaultModes = 0;
 constexpr uint64_t exceptionFlags = UINT32_MAX;
-uint64_t floatingPointState() { return __builtin_arm_rsr64("fpcr") << 32 | __builtin_arm_rsr64("fpsr"); }
+uint64_t floatingPointState() { return __builtin_aarch64_get_fpcr64() << 32 | __builtin_aarch64_get_fpsr64(); }
 void setFloatingPointState(uint64_t state) {
-  __builtin_arm_wsr64("fpcr", state >> 32);
-  __builtin_arm_wsr64("fpsr", state & exceptionFlags);
+  __builtin_aarch64_set_fpcr64(state >> 32);
+  __builtin_aarch64_set_fpsr64(state & exceptionFlags);
 }
 #endif
 

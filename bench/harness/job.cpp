@@ -48,7 +48,7 @@ void Job::needs(const std::string& feature) const {
   std::string offered = " " + session_.device.getInfo<CL_DEVICE_EXTENSIONS>() + " ";
   for (const cl_name_version& entry : session_.device.getInfo<CL_DEVICE_OPENCL_C_FEATURES>())
     offered.append(entry.name).append(" ");
-  if (offered.find(" " + feature + " ") == std::string::npos) throw Unsupported("the device lacks " + feature);
+  if (!offered.contains(" " + feature + " ")) throw Unsupported("the device lacks " + feature);
 }
 
 void Job::buildOptions(std::string options) { state_->options = std::move(options); }

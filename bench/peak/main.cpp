@@ -24,13 +24,13 @@ using Vector = float __attribute__((vector_size(lanes * sizeof(float))));
 constexpr int chains = 12;
 constexpr int steps = 20'000'000;
 
-[[clang::min_vector_width(512)]] void multiplyAndAdd() {
+void multiplyAndAdd() {
   const volatile float unknown = 0.5F;
   const Vector factor = Vector{} + unknown;
   std::array<Vector, chains> sums;
   for (Vector& sum : sums) sum = Vector{} + unknown;
   for (int step = 0; step < steps; ++step) {
-#pragma unroll
+#pragma GCC unroll chains
     for (Vector& sum : sums) sum = sum * factor + factor;
   }
   [[maybe_unused]] volatile Vector kept;

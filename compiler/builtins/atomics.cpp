@@ -27,7 +27,8 @@ AtomicOrdering orderOf(const BuiltinCall& call, unsigned semantics, bool reads =
 }
 
 llvm::SyncScope::ID syncScope(const BuiltinCall& call, bool isWorkGroup) {
-  return isWorkGroup ? call.getContext().getOrInsertSyncScopeID("workgroup") : llvm::SyncScope::System;
+  if (!isWorkGroup) return llvm::SyncScope::System;
+  return call.getContext().getOrInsertSyncScopeID("workgroup");
 }
 
 /// The scope operand is ignored: the translator gives work-group scope to the atomics of OpenCL 1.x even in global

@@ -39,7 +39,7 @@ Digest checksumOf(const Digest& key, ByteView value) {
 std::string parentOf(const std::string& path) { return path.substr(0, path.rfind('/')); }
 
 void createFolders(const std::string& path) {
-  if (mkdir(path.c_str(), S_IRWXU) == 0 || errno != ENOENT || path.find('/') == std::string::npos) return;
+  if (mkdir(path.c_str(), S_IRWXU) == 0 || errno != ENOENT || !path.contains('/')) return;
   createFolders(parentOf(path));
   mkdir(path.c_str(), S_IRWXU);
 }

@@ -30,10 +30,10 @@ constexpr std::array linkPermissions{
     "-cl-no-signed-zeroes"sv, "-cl-no-subgroup-ifp"sv,   "-cl-unsafe-math-optimizations"sv};
 
 bool isAmong(std::string_view word, std::span<const std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
+  return std::ranges::contains(words, word);
 }
 
-bool isSpace(char character) { return " \t\n\v\f\r"sv.find(character) != std::string_view::npos; }
+bool isSpace(char character) { return " \t\n\v\f\r"sv.contains(character); }
 
 /// Takes one word from the start of `rest`.
 std::string takeWord(std::string_view& rest, cl_int errorCode) {

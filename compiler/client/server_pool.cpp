@@ -66,7 +66,7 @@ Pool& pool() {
   return *current;
 }
 
-bool holds(const Server& server, const Digest& program) { return std::ranges::count(server.programs, program) != 0; }
+bool holds(const Server& server, const Digest& program) { return std::ranges::contains(server.programs, program); }
 
 Server* acquire(const Digest& program) {
   Pool& all = pool();

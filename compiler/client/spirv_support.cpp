@@ -69,8 +69,8 @@ constexpr Row rows[] = {
 };
 
 bool isMet(const Row& row, const LanguageSupport& language) {
-  return row.requirement.empty() || std::ranges::count(language.extensions, row.requirement) != 0 ||
-         std::ranges::count(language.features, row.requirement) != 0;
+  return row.requirement.empty() || std::ranges::contains(language.extensions, row.requirement) ||
+         std::ranges::contains(language.features, row.requirement);
 }
 
 }  // namespace

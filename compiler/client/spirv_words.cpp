@@ -1,5 +1,6 @@
 #include "compiler/client/spirv_words.hpp"
 
+#include <bit>
 #include <cstring>
 #include <unordered_map>
 
@@ -19,7 +20,7 @@ std::vector<uint32_t> spirvWords(ByteView module) {
   std::vector<uint32_t> words(module.size() / 4);
   std::memcpy(words.data(), module.data(), module.size());
   if (words[0] != spv::MagicNumber)
-    for (uint32_t& word : words) word = __builtin_bswap32(word);
+    for (uint32_t& word : words) word = std::byteswap(word);
   return words;
 }
 

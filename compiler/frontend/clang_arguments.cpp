@@ -33,7 +33,7 @@ void addDebugInformation(Arguments& arguments, const CompileOptions& options) {
 
 void addDiagnostics(Arguments& arguments, const CompileOptions& options) {
   add(arguments, {"-ferror-limit", "50"});
-  const auto has = [&](const char* option) { return std::ranges::count(options.clangArguments, option) != 0; };
+  const auto has = [&](const char* option) { return std::ranges::contains(options.clangArguments, option); };
   if (has("-Werror") && !has("-w")) return;
   // Other compilers only warn of these sloppy conversions.
   add(arguments, {"-Wno-error=int-conversion", "-Wno-error=implicit-int", "-Wno-error=incompatible-pointer-types"});
@@ -48,7 +48,7 @@ void addLanguage(Arguments& arguments, const std::string& standard, const Langua
   add(arguments, {"-fdeclare-opencl-builtins", "-include", clangHeader, "-D__OPENCL_VERSION__=300"});
   // With these, Clang's header would claim every feature.
   add(arguments, {"-U__SPIR__", "-U__SPIRV__"});
-  if (std::ranges::count(language.features, "__opencl_c_images") == 0) add(arguments, {"-U__IMAGE_SUPPORT__"});
+  if (!std::ranges::contains(language.features, "__opencl_c_images")) add(arguments, {"-U__IMAGE_SUPPORT__"});
 
   // Clang defines macros only for the names that it knows.
   std::string supported = "-cl-ext=-all";
@@ -62,7 +62,7 @@ void addLanguage(Arguments& arguments, const std::string& standard, const Langua
     if (hasFeatureMacros) arguments.push_back("-D" + feature);
   }
   // Before OpenCL C 3.0, Clang has the builtins of sub-groups only with this extension, whose macro would promise more.
-  if (std::ranges::count(language.features, "__opencl_c_subgroups") != 0) {
+  if (std::ranges::contains(language.features, "__opencl_c_subgroups")) {
     supported += ",+cl_khr_subgroups";
     add(arguments, {"-Ucl_khr_subgroups", "-D__opencl_subgroup_builtins=1"});
   }

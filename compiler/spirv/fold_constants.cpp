@@ -192,7 +192,7 @@ void appendConstant(std::vector<uint32_t>& module, uint32_t type, uint32_t id, C
 Bytes withConstantsFolded(const ProgramUnit& unit, LLVMContext& context) {
   const std::vector<uint32_t> words = spirvWords(unit.spirv);
   const std::vector<SpirvInstruction> instructions = spirvInstructions(words);
-  if (std::ranges::count(instructions, OpSpecConstantOp, &SpirvInstruction::opcode) == 0) return unit.spirv;
+  if (!std::ranges::contains(instructions, OpSpecConstantOp, &SpirvInstruction::opcode)) return unit.spirv;
   std::vector<uint32_t> folded(words.begin(), words.begin() + spirvHeaderWords);
   Folder folder(unit, context);
   for (const SpirvInstruction& instruction : instructions) {

@@ -61,7 +61,7 @@ class Repairer {
 
 Bytes repairedSpirv(ByteView spirv) {
   const std::vector<uint32_t> words = spirvWords(spirv);
-  Repairer repairer(std::span(words).first(spirvHeaderWords));
+  Repairer repairer{std::span(words).first(spirvHeaderWords)};
   for (const SpirvInstruction& instruction : spirvInstructions(words)) repairer.add(instruction);
   return repairer.result();
 }

@@ -120,7 +120,7 @@ void runAllSamples(std::span<Trial> trials, const Format& format, const Settings
 /// Returns whether every function is within its bound.
 bool measure(const Format& format, const Settings& settings) {
   const cl::Device device = cl::Device::getDefault();
-  if (device.getInfo<CL_DEVICE_EXTENSIONS>().find(format.extension) == std::string::npos) {
+  if (!device.getInfo<CL_DEVICE_EXTENSIONS>().contains(format.extension)) {
     fmt::print("{:<7}is not supported\n", format.name);
     return true;
   }

@@ -26,7 +26,7 @@ size_t lastLineOf(const Lines& lines, size_t first) {
 
 /// The ways to shorten the statement that starts at `first`, boldest first.
 std::vector<Lines> shortenings(const Lines& lines, size_t first) {
-  if (lines[first].ends_with(" }") && lines[first].find('{') == std::string::npos) return {};
+  if (lines[first].ends_with(" }") && !lines[first].contains('{')) return {};
   const size_t last = lastLineOf(lines, first);
   Lines without = lines;
   without.erase(without.begin() + first, without.begin() + last + 1);

@@ -105,7 +105,7 @@ void appendFormatted(std::string& text, const Conversion& conversion, std::strin
 
 void appendPadded(std::string& text, const Conversion& conversion, std::string_view content) {
   const size_t padding = conversion.width - std::min<size_t>(conversion.width, content.size());
-  const bool isLeftJustified = conversion.flags.find('-') != std::string_view::npos;
+  const bool isLeftJustified = conversion.flags.contains('-');
   text.append(isLeftJustified ? 0 : padding, ' ').append(content).append(isLeftJustified ? padding : 0, ' ');
 }
 

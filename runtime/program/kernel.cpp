@@ -20,7 +20,7 @@ uint32_t bitsOf(const Sampler::Description& sampler) {
       default:                         return AddressNone;
     }
   }();
-  return addressing | (sampler.normalizedCoordinates ? NormalizedCoordinates : 0) |
+  return addressing | (sampler.normalizedCoordinates ? uint32_t{NormalizedCoordinates} : 0) |
          (sampler.filter == CL_FILTER_LINEAR ? FilterLinear : FilterNearest);
 }
 
@@ -112,9 +112,7 @@ void Kernel::setDevicePointer(uint32_t index, uint64_t address) {
   bindings_[index].kind = Binding::Kind::DevicePointer;
 }
 
-bool Kernel::hasAllArguments() const {
-  return std::ranges::count(bindings_, Binding::Kind::Unset, &Binding::kind) == 0;
-}
+bool Kernel::hasAllArguments() const { return !std::ranges::contains(bindings_, Binding::Kind::Unset, &Binding::kind); }
 
 void Kernel::requireArguments() const {
   const auto unset = std::ranges::find(bindings_, Binding::Kind::Unset, &Binding::kind);

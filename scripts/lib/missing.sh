@@ -1,11 +1,18 @@
 # shellcheck shell=bash disable=SC2154
-# For systems on which scripts/dependencies installs nothing: says what a build would miss.
+# Says what a build would miss, of the things that scripts/dependencies does not install.
+
+# Fails unless GCC and CMake are new enough. Debian 12 and 13 have older ones.
+require_compiler() {
+  printf '#if __GNUC__ < 16\n#error\n#endif\n' | "${CXX:-c++}" -E -x c++ - &>/dev/null ||
+    die "building needs GCC 16 or later, as c++ or named in CXX; conda-forge has it as gxx"
+  printf 'cmake_minimum_required(VERSION 4.4)\n' | cmake -P /dev/stdin &>/dev/null ||
+    die "building needs CMake 4.4 or later; conda-forge and PyPI have it"
+}
 
 has_header() {
-  local compiler includes=("-I$prefix/include")
-  compiler=$(command -v clang++-19 || command -v c++) || return 1
+  local includes=("-I$prefix/include")
   if command -v llvm-config-19 >/dev/null; then includes+=("-I$(llvm-config-19 --includedir)"); fi
-  printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | "$compiler" "${includes[@]}" -E -x c++ - &>/dev/null
+  printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | "${CXX:-c++}" "${includes[@]}" -E -x c++ - &>/dev/null
 }
 
 # Fails, with a list, unless the programs and libraries that a build needs are installed.
@@ -17,10 +24,9 @@ require_build_tools() {
       header) has_header "$name" ;;
     esac || missing+=("$description (no $kind $name)")
   done <<'END'
-program cmake CMake 3.25 or later
 program ninja Ninja
 program pkg-config pkg-config
-program clang++-19 Clang 19
+program clang-19 Clang 19
 program llvm-config-19 LLVM 19
 program ld.lld-19 LLD 19
 program glslangValidator glslang

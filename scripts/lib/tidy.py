@@ -5,34 +5,41 @@ import argparse
 import hashlib
 import json
 import os
-import re
 import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 TIDY = "clang-tidy-22"
 
 
+@cache
+def library_option(compiler: str) -> str:
+    """Makes Clang read the headers of this GCC's standard library."""
+    library = subprocess.check_output([compiler, "-print-libgcc-file-name"], text=True)
+    return f"--gcc-install-dir={Path(library).parent}"
+
+
 def compiler_and_flags(command: str) -> tuple[str, list[str]]:
-    """Leaves out the files, and the precompiled header, which another version of Clang cannot read."""
-    compiler, *flags = shlex.split(re.sub(r'-Xclang -include-pch -Xclang ("[^"]*"|\S+)', "", command))
+    """Leaves out the files."""
+    compiler, *flags = shlex.split(command)
     return compiler, flags[: flags.index("-o")]
 
 
-def check(source: Path, entry: dict[str, str], cache: Path, version: bytes) -> str:
+def check(source: Path, entry: dict[str, str], stamps: Path, version: bytes) -> str:
     """Returns clang-tidy's complaints. The cache's key covers all that it reads, and no checkout's own path."""
     compiler, flags = compiler_and_flags(entry["command"])
     preprocess: list[str | Path] = [compiler, *flags, "-E", "-C", "-dD", source]
     text = subprocess.run(preprocess, cwd=entry["directory"], capture_output=True, check=False).stdout
     settings = [folder / ".clang-tidy" for folder in source.parents if folder.is_relative_to(ROOT)]
     inputs = [version, " ".join(flags).encode(), text, *(path.read_bytes() for path in settings if path.exists())]
-    stamp = cache / hashlib.sha256(b"\0".join(inputs).replace(bytes(ROOT), b"")).hexdigest()
+    stamp = stamps / hashlib.sha256(b"\0".join(inputs).replace(bytes(ROOT), b"")).hexdigest()
     if stamp.exists():
         return ""
-    tidy: list[str | Path] = [TIDY, "--quiet", source, "--", *flags]
+    tidy: list[str | Path] = [TIDY, "--quiet", source, "--", *flags, library_option(compiler)]
     result = subprocess.run(tidy, cwd=entry["directory"], capture_output=True, text=True, check=False)
     if result.returncode != 0:
         return result.stdout + result.stderr or f"{TIDY} failed on {source}\n"

@@ -52,7 +52,7 @@ TEST_CASE("objects that were compiled apart, and saved, link into a program that
   cl_int status = CL_SUCCESS;
   const Owned failed(clLinkProgram(device.context(), 0, nullptr, "", 1, objects, nullptr, nullptr, &status));
   CHECK(status == CL_LINK_PROGRAM_FAILURE);
-  CHECK(queryText(clGetProgramBuildInfo, failed, device.id(), CL_PROGRAM_BUILD_LOG).find("twice") != std::string::npos);
+  CHECK(queryText(clGetProgramBuildInfo, failed, device.id(), CL_PROGRAM_BUILD_LOG).contains("twice"));
 }
 
 TEST_CASE("linked objects can each have constructors, and share a table of unknown length") {

@@ -100,10 +100,13 @@ TEST_CASE("integer functions are exact for every type") {
 TEST_CASE("bit fields may be empty, partial or whole, and bits reverse") {
   const TestDevice device = GENERATE(everyDevice());
   for (const ScalarType& type : {charType, ushortType, intType, ulongType}) {
-    std::vector<Expression> expressions{
-        {"bit_reverse(a)", type,
-         [=](Operands x) { return type.wrap(__builtin_bitreverse64(bitsOf(type, x.a)) >> (64 - type.bits)); }}};
-    for (const auto [offset, count] : {std::pair{0, 0}, {type.bits, 0}, {0, type.bits}, {2, 5}, {type.bits - 3, 3}})
+    std::vector<Expression> expressions{{"bit_reverse(a)", type, [=](Operands x) {
+                                           uint64_t reversed = 0;
+                                           for (int bit = 0; bit < type.bits; ++bit)
+                                             reversed = reversed << 1 | (bitsOf(type, x.a) >> bit & 1);
+                                           return type.wrap(reversed);
+                                         }}};
+    for (const auto& [offset, count] : {std::pair{0, 0}, {type.bits, 0}, {0, type.bits}, {2, 5}, {type.bits - 3, 3}})
       std::ranges::copy(bitFields(type, offset, count), std::back_inserter(expressions));
     checkComponentwise(device, type, 2, triplesOf(type, 100), expressions);
   }

@@ -40,7 +40,7 @@ std::string readFile(const std::string& path) { return std::string(asText(readAl
 
 bool contains(std::string_view text, std::string_view part) {
   UNSCOPED_INFO(text);
-  return text.find(part) != std::string_view::npos;
+  return text.contains(part);
 }
 
 cl_int errorOf(const std::function<void()>& action) try {

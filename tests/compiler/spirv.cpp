@@ -132,7 +132,7 @@ TEST_CASE("line information may stand before a function's first block") {
 
 TEST_CASE("a module may have either byte order") {
   std::vector<uint32_t> words = spirvWords(assemble(specializable));
-  for (uint32_t& word : words) word = __builtin_bswap32(word);
+  for (uint32_t& word : words) word = std::byteswap(word);
   CHECK(variableIn(buildModule(bytesOf(words))) == 5);
 }
 

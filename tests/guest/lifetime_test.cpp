@@ -63,7 +63,7 @@ TEST_CASE("the child of a fork can make a new context on a device that runs on t
     for (cl_device_id device : allDevices()) {
       const std::string name = queryText(clGetDeviceInfo, device, CL_DEVICE_NAME);
       if (query<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU &&
-          name.find("llvmpipe") == std::string::npos)
+          !name.contains("llvmpipe"))
         continue;
       if (parentUsesIt) buildAndRun(device, 1);
       inChild([&] {

@@ -11,7 +11,7 @@
 int main(int argumentCount, char** arguments) try {
   tuff::reportCrashes();
   const std::vector<std::string> words(arguments + 1, arguments + argumentCount);
-  const auto has = [&](std::string_view option) { return std::ranges::count(words, option) != 0; };
+  const auto has = [&](std::string_view option) { return std::ranges::contains(words, option); };
   if (has("--help") || has("-h"))
     std::fputs(tuff::usage, stdout);
   else if (has("--version"))
