@@ -6,6 +6,7 @@ include(CTest)
 include(GNUInstallDirs)
 include(TuffSettings)
 include(TuffDependencies)
+include(TuffPrecompiledHeaders)
 include(TuffLibrary)
 
 add_subdirectory(support)

@@ -3,6 +3,9 @@ include(Catch)
 
 # Tests are many and long-winded, and their own speed matters little.
 add_compile_options(-O0)
+tuff_precompile(precompiled_tests USES Catch2::Catch2
+  HEADERS <catch2/catch_test_macros.hpp> <catch2/generators/catch_generators.hpp>)
+set(precompiled precompiled_tests)
 
 set(TUFF_TEST_COMPILER "" CACHE FILEPATH "A tuffc for the driver to use in the tests, in place of this build's")
 set(testCompiler "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tuffc")
@@ -16,6 +19,7 @@ function(tuff_test name)
   add_executable(${name} ${sources})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
   target_link_libraries(${name} PRIVATE Catch2::Catch2WithMain ${ARGN})
+  target_precompile_headers(${name} REUSE_FROM ${precompiled})
   catch_discover_tests(${name} TEST_PREFIX "${name}: " DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300
     FAIL_REGULAR_EXPRESSION "Validation (Error|Warning):"
     ENVIRONMENT "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors"

@@ -1,1 +1,2 @@
+set(precompiled precompiled_llvm)
 tuff_library(tuff_cpu_codegen USES tuff_cpu_abi tuff_compiler_passes USES_PRIVATELY tuff_builtin_headers)

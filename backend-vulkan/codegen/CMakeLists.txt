@@ -1,1 +1,2 @@
+set(precompiled precompiled_llvm)
 tuff_library(tuff_vulkan_codegen USES tuff_vulkan_abi tuff_compiler_passes tuff_builtin_headers spirv_tools)

@@ -1,1 +1,2 @@
+set(precompiled precompiled_llvm)
 tuff_library(tuff_compiler_builtins USES llvm_libraries USES_PRIVATELY tuff_builtins tuff_support spirv_headers)

@@ -1,3 +1,4 @@
+set(precompiled precompiled_llvm)
 tuff_library(tuff_compiler_frontend USES tuff_compiler_client llvm_libraries USES_PRIVATELY clang_libraries)
 
 find_file(OPENCL_BASE_HEADER opencl-c-base.h

@@ -1,2 +1,3 @@
+set(precompiled precompiled_llvm)
 tuff_library(tuff_compiler_passes USES tuff_compiler_client tuff_compiler_builtins llvm_libraries
   USES_PRIVATELY tuff_builtin_headers spirv_headers)

@@ -1,1 +1,2 @@
+set(precompiled precompiled_llvm)
 tuff_library(tuff_compiler_program USES tuff_compiler_passes USES_PRIVATELY tuff_compiler_frontend tuff_compiler_spirv)

@@ -1,1 +1,2 @@
+set(precompiled precompiled_llvm)
 tuff_library(tuff_compiler_server USES tuff_compiler_program)

@@ -1,3 +1,4 @@
+set(precompiled precompiled_llvm)
 tuff_library(tuff_compiler_spirv USES tuff_compiler_client llvm_libraries
   USES_PRIVATELY tuff_compiler_passes spirv_translator spirv_tools)
 

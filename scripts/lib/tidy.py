@@ -8,12 +8,15 @@ import os
 import shlex
 import subprocess
 import sys
+import tempfile
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 TIDY = "clang-tidy-22"
+CLANG = "clang++-22"
 
 
 @cache
@@ -23,24 +26,60 @@ def library_option(compiler: str) -> str:
     return f"--gcc-install-dir={Path(library).parent}"
 
 
-def compiler_and_flags(command: str) -> tuple[str, list[str]]:
-    """Leaves out the files."""
-    compiler, *flags = shlex.split(command)
-    return compiler, flags[: flags.index("-o")]
+@cache
+def digest_of(path: Path) -> bytes:
+    return hashlib.sha256(path.read_bytes()).digest() if path.exists() else b""
 
 
-def check(source: Path, entry: dict[str, str], stamps: Path, version: bytes) -> str:
-    """Returns clang-tidy's complaints. The cache's key covers all that it reads, and no checkout's own path."""
-    compiler, flags = compiler_and_flags(entry["command"])
-    preprocess: list[str | Path] = [compiler, *flags, "-E", "-C", "-dD", source]
-    text = subprocess.run(preprocess, cwd=entry["directory"], capture_output=True, check=False).stdout
+class Build:
+    """How a finished build compiled each source, in Clang's terms."""
+
+    def __init__(self, folder: Path, scratch: Path) -> None:
+        self.folder = folder
+        self.scratch = scratch
+        self.lock = threading.Lock()
+        entries = json.loads((folder / "compile_commands.json").read_text())
+        self.entries: dict[Path, dict[str, str]] = {Path(entry["file"]).resolve(): entry for entry in entries}
+
+    def options(self, source: Path) -> tuple[list[str], Path | None]:
+        """The flags without the files, and the header that GCC had precompiled."""
+        compiler, *words = shlex.split(self.entries[source]["command"])
+        flags = [word for word in words[: words.index("-o")] if word != "-fpch-preprocess"]
+        header = None
+        if "-include" in flags:
+            header = Path(flags.pop(flags.index("-include") + 1))
+            flags.remove("-include")
+        return [*flags, library_option(compiler)], header
+
+    def files_read(self, source: Path) -> list[Path]:
+        target = os.path.relpath(self.folder / self.entries[source]["output"], self.folder)
+        listing = subprocess.check_output(["ninja", "-t", "deps", target], cwd=self.folder, text=True)
+        return [self.folder / line.strip() for line in listing.splitlines() if line.startswith(" ")]
+
+    def precompiled(self, header: Path) -> Path:
+        """Clang cannot read GCC's precompiled headers, so it makes its own."""
+        result = self.scratch / f"{header.parent.name}.pch"
+        with self.lock:
+            if not result.exists():
+                flags, _ = self.options(Path(f"{header}.cxx").resolve())
+                command: list[str | Path] = [CLANG, *flags, "-w", "-fpch-instantiate-templates", header, "-o", result]
+                subprocess.run(command, cwd=self.folder, check=True)
+        return result
+
+
+def check(source: Path, build: Build, stamps: Path, version: bytes) -> str:
+    """Returns clang-tidy's complaints. A stamp's name covers all that it reads, and no checkout's own path."""
+    flags, header = build.options(source)
+    read = [path for path in build.files_read(source) if path.suffix != ".gch"]
     settings = [folder / ".clang-tidy" for folder in source.parents if folder.is_relative_to(ROOT)]
-    inputs = [version, " ".join(flags).encode(), text, *(path.read_bytes() for path in settings if path.exists())]
-    stamp = stamps / hashlib.sha256(b"\0".join(inputs).replace(bytes(ROOT), b"")).hexdigest()
-    if stamp.exists():
+    inputs = [version, " ".join(flags).encode().replace(bytes(ROOT), b""), *map(digest_of, [source, *read, *settings])]
+    stamp = stamps / hashlib.sha256(b"\0".join(inputs)).hexdigest()
+    if read and stamp.exists():
         return ""
-    tidy: list[str | Path] = [TIDY, "--quiet", source, "--", *flags, library_option(compiler)]
-    result = subprocess.run(tidy, cwd=entry["directory"], capture_output=True, text=True, check=False)
+    tidy: list[str | Path] = [TIDY, "--quiet", source, "--", *flags]
+    if header:
+        tidy += ["-include-pch", build.precompiled(header)]
+    result = subprocess.run(tidy, cwd=build.folder, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         return result.stdout + result.stderr or f"{TIDY} failed on {source}\n"
     stamp.touch()
@@ -54,21 +93,21 @@ def main() -> int:
     parser.add_argument("sources", type=Path, nargs="+")
     options = parser.parse_args()
 
-    database = options.build / "compile_commands.json"
-    if not database.exists():
-        sys.exit(f"{database} is missing: build first")
-    entries = {Path(entry["file"]).resolve(): entry for entry in json.loads(database.read_text())}
+    if not (options.build / "compile_commands.json").exists():
+        sys.exit(f"{options.build} has no compile_commands.json: build first")
     version = subprocess.check_output([TIDY, "--version"])
     options.cache.mkdir(parents=True, exist_ok=True)
 
-    def complaints(source: Path) -> str:
-        if source not in entries:
-            print(f"left out {source}, which is not part of this build", file=sys.stderr)
-            return ""
-        return check(source, entries[source], options.cache, version)
-
     failed = False
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        build = Build(options.build.resolve(), Path(scratch))
+
+        def complaints(source: Path) -> str:
+            if source not in build.entries:
+                print(f"left out {source}, which is not part of this build", file=sys.stderr)
+                return ""
+            return check(source, build, options.cache, version)
+
         for text in pool.map(complaints, (source.resolve() for source in options.sources)):
             print(text, end="", flush=True)
             failed |= bool(text)
