@@ -112,11 +112,13 @@ void BatchRing::watch() {
     hasSubmitted_.wait(lock, [&] { return isStopping_ || !isIdle(); });
     if (isStopping_) return;
     const uint64_t number = retired_;
+    countWorkIn();  // This thread still calls the driver after the application has learnt that its work is done.
     lock.unlock();
     if (hasRun(number, UINT64_MAX)) {
       const std::lock_guard retiring(retiring_);
       if (!isRetired(number)) retire(slots_[number % slotCount]);
     }
+    countWorkOut();
     lock.lock();
   }
 }
