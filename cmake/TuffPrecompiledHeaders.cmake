@@ -12,6 +12,10 @@ function(tuff_precompile name)
   add_library(${name} OBJECT EXCLUDE_FROM_ALL "${PROJECT_BINARY_DIR}/empty.cpp")
   target_link_libraries(${name} PRIVATE ${set_USES})
   target_precompile_headers(${name} PRIVATE ${standardHeaders} ${set_HEADERS})
+  if(CCACHE)
+    # Without this, ccache would identify the result by the previous one, which the preprocessor reads in its place.
+    set_target_properties(${name} PROPERTIES CXX_COMPILER_LAUNCHER "env;CCACHE_DEPEND=1;${CMAKE_CXX_COMPILER_LAUNCHER}")
+  endif()
 endfunction()
 
 tuff_precompile(precompiled_standard)

@@ -1,10 +1,8 @@
 # shellcheck shell=bash disable=SC2154
 # Says what a build would miss, of the things that scripts/dependencies does not install.
 
-# Fails unless GCC and CMake are new enough. Debian 12 and 13 have older ones.
-require_compiler() {
-  printf '#if __GNUC__ < 16\n#error\n#endif\n' | "${CXX:-c++}" -E -x c++ - &>/dev/null ||
-    die "building needs GCC 16 or later, as c++ or named in CXX; conda-forge has it as gxx"
+# Debian 12 and 13 have an older one, which could not read the presets.
+require_cmake() {
   printf 'cmake_minimum_required(VERSION 4.4)\n' | cmake -P /dev/stdin &>/dev/null ||
     die "building needs CMake 4.4 or later; conda-forge and PyPI have it"
 }

@@ -4,6 +4,7 @@
 import argparse
 import hashlib
 import json
+import math
 import os
 import shlex
 import subprocess
@@ -31,6 +32,16 @@ def digest_of(path: Path) -> bytes:
     return hashlib.sha256(path.read_bytes()).digest() if path.exists() else b""
 
 
+@cache
+def modified(path: Path) -> float:
+    return path.stat().st_mtime if path.exists() else math.inf
+
+
+def source_of(header: Path) -> Path:
+    """The source by which CMake precompiles this header."""
+    return Path(f"{header}.cxx").resolve()
+
+
 class Build:
     """How a finished build compiled each source, in Clang's terms."""
 
@@ -51,38 +62,53 @@ class Build:
             flags.remove("-include")
         return [*flags, library_option(compiler)], header
 
-    def files_read(self, source: Path) -> list[Path]:
-        target = os.path.relpath(self.folder / self.entries[source]["output"], self.folder)
-        listing = subprocess.check_output(["ninja", "-t", "deps", target], cwd=self.folder, text=True)
-        return [self.folder / line.strip() for line in listing.splitlines() if line.startswith(" ")]
+    @cache  # noqa: B019
+    def files_read(self, source: Path) -> list[Path] | None:
+        """None if the source has not been compiled since any of them changed."""
+        product = self.folder / self.entries[source]["output"]
+        command = ["ninja", "-t", "deps", os.path.relpath(product, self.folder)]
+        listing = subprocess.check_output(command, cwd=self.folder, text=True)
+        read = [self.folder / line.strip() for line in listing.splitlines() if line.startswith(" ")]
+        return read if read and all(modified(path) <= modified(product) for path in read) else None
 
     def precompiled(self, header: Path) -> Path:
         """Clang cannot read GCC's precompiled headers, so it makes its own."""
         result = self.scratch / f"{header.parent.name}.pch"
         with self.lock:
             if not result.exists():
-                flags, _ = self.options(Path(f"{header}.cxx").resolve())
+                flags, _ = self.options(source_of(header))
                 command: list[str | Path] = [CLANG, *flags, "-w", "-fpch-instantiate-templates", header, "-o", result]
                 subprocess.run(command, cwd=self.folder, check=True)
         return result
 
 
-def check(source: Path, build: Build, stamps: Path, version: bytes) -> str:
-    """Returns clang-tidy's complaints. A stamp's name covers all that it reads, and no checkout's own path."""
+def stamp_name(source: Path, build: Build, version: bytes) -> str | None:
+    """A digest of all that clang-tidy reads, without the checkout's own path. None if that is not known."""
     flags, header = build.options(source)
-    read = [path for path in build.files_read(source) if path.suffix != ".gch"]
-    settings = [folder / ".clang-tidy" for folder in source.parents if folder.is_relative_to(ROOT)]
-    inputs = [version, " ".join(flags).encode().replace(bytes(ROOT), b""), *map(digest_of, [source, *read, *settings])]
-    stamp = stamps / hashlib.sha256(b"\0".join(inputs)).hexdigest()
-    if read and stamp.exists():
+    files = [folder / ".clang-tidy" for folder in source.parents if folder.is_relative_to(ROOT)]
+    for compiled in [source, source_of(header)] if header else [source]:
+        read = build.files_read(compiled)
+        if read is None:
+            return None
+        files += (path for path in read if path.suffix != ".gch")
+    inputs = [version, " ".join(flags).encode().replace(bytes(ROOT), b""), *map(digest_of, files)]
+    return hashlib.sha256(b"\0".join(inputs)).hexdigest()
+
+
+def check(source: Path, build: Build, stamps: Path, version: bytes) -> str:
+    """Returns clang-tidy's complaints."""
+    stamp = stamp_name(source, build, version)
+    if stamp and (stamps / stamp).exists():
         return ""
+    flags, header = build.options(source)
     tidy: list[str | Path] = [TIDY, "--quiet", source, "--", *flags]
     if header:
         tidy += ["-include-pch", build.precompiled(header)]
     result = subprocess.run(tidy, cwd=build.folder, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         return result.stdout + result.stderr or f"{TIDY} failed on {source}\n"
-    stamp.touch()
+    if stamp:
+        (stamps / stamp).touch()
     return ""
 
 
